@@ -1,0 +1,12 @@
+# Everything but main() is an archive, so that unit tests and fuzzers link the same code.
+CLI_CPPFLAGS = $(AM_CPPFLAGS) $(CLI_CFLAGS)
+CLI_LDADD = cli/libcli.a $(CLI_LIBS) -liberty -lm
+
+noinst_LIBRARIES += cli/libcli.a
+cli_libcli_a_CPPFLAGS = $(CLI_CPPFLAGS)
+cli_libcli_a_SOURCES = cli/util/error.c cli/util/error.h
+
+bin_PROGRAMS += limbtrace
+limbtrace_CPPFLAGS = $(CLI_CPPFLAGS)
+limbtrace_SOURCES = cli/main.c cli/commands/commands.h
+limbtrace_LDADD = $(CLI_LDADD)

@@ -1,0 +1,6 @@
+/* The subcommands. Each parses its own arguments with argp (argv[0] is "limbtrace NAME") and returns an
+ * exit_status. */
+#ifndef CLI_COMMANDS_COMMANDS_H
+#define CLI_COMMANDS_COMMANDS_H
+
+#endif

@@ -1,0 +1,39 @@
+#include "cli/util/error.h"
+
+#include <stdio.h>
+
+bool fail(GError **error, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_propagate_error(error,
+                      g_error_new_valist(g_quark_from_static_string("limbtrace"), 0, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+void complain(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *valid = g_utf8_make_valid(message, -1);
+    g_autoptr(GString) line = g_string_new("limbtrace: ");
+
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+
+        g_string_append_unichar(line, character != '\n' && g_unichar_iscntrl(character) ? '?' : character);
+    }
+    fprintf(stderr, "%s\n", line->str);
+}
+
+int report_failure(const GError *error)
+{
+    complain("%s", error->message);
+    return STATUS_FAILURE;
+}

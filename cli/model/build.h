@@ -1,0 +1,46 @@
+/* How readers fill a profile. Each lookup returns the element with that identity, adding it with zero sums
+ * on first use. Strings in a description are copied. */
+#ifndef CLI_MODEL_BUILD_H
+#define CLI_MODEL_BUILD_H
+
+#include "cli/model/model.h"
+
+struct profile *profile_new(void);
+
+/* A copy that lives as long as the profile. NULL stays NULL. */
+const char *profile_string(struct profile *profile, const char *text);
+
+/* Adds a warning, unless the profile already has the same. */
+void profile_warn(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Fails if the profile already holds another mode's data. */
+bool profile_set_mode(struct profile *profile, const char *mode, unsigned measures, GError **error);
+
+/* Identity: the build id, or the path without one. */
+struct module *profile_module(struct profile *profile, const char *path, const char *build_id);
+
+/* Identity: module, name, variant and source line, or the address where there is no source line. */
+struct function *profile_function(struct profile *profile, const struct function *description);
+
+/* The context of a call from parent (NULL for a root) to function. Recursion is folded: if function is on
+ * parent's path the result is that ancestor, and its parent differs from the one given. */
+struct context *profile_context(struct profile *profile, struct context *parent, struct function *function);
+
+/* Identity: caller, callee, module and address. */
+struct call_site *profile_call_site(struct profile *profile, const struct call_site *description);
+
+struct size_row *profile_size_row(struct profile *profile, struct context *context, const uint64_t limbs[2]);
+
+struct process *profile_add_process(struct profile *profile);
+struct thread *profile_add_thread(struct profile *profile, struct process *process);
+
+/* Keeps a copy of call if it is among the slowest. */
+void profile_offer_slow_call(struct profile *profile, const struct call *call);
+
+/* Adds the fields that are not derived. */
+void figures_add_self(struct figures *sum, const struct figures *addend);
+
+/* Computes the derived fields and sorts. It may be called again after more has been added. */
+void profile_finish(struct profile *profile);
+
+#endif

@@ -1,0 +1,195 @@
+/* A profile in memory. Every recording mode fills it and every view reads only it.
+ *
+ * Readers add to it through build.h, one process at a time, and profile_finish derives the fields marked
+ * "derived". Everything else is a plain sum, so profiles merge by addition. The profile owns all that it
+ * points to. Strings are raw bytes from the traced program: escape them on output. */
+#ifndef CLI_MODEL_MODEL_H
+#define CLI_MODEL_MODEL_H
+
+#include "cli/model/durations.h"
+#include "libtrace/format/format.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Visits the elements of a GPtrArray, which may be NULL:  FOR_EACH (struct context, child, parent->children)
+ */
+#define FOR_EACH(type, item, array)                                                                  \
+    for (guint item##_index = 0, item##_go = 1; item##_go && (array) && item##_index < (array)->len; \
+         item##_index++)                                                                             \
+        for (type *item = (item##_go = 0, (array)->pdata[item##_index]); !item##_go;                 \
+             item##_go = 1) /* NOLINT */
+
+/* What a recording measured. Views show the rest as null, or say that the mode lacks it. */
+enum measure {
+    MEASURES_CALLS = 1,
+    MEASURES_TIME = 2,
+    MEASURES_DURATIONS = 4, /* minimum, maximum, percentiles and the slowest calls */
+    MEASURES_OFF_CPU = 8,
+    MEASURES_SAMPLES = 16,
+    MEASURES_SIZES = 32,
+};
+
+struct source_line {
+    const char *file; /* NULL when unknown */
+    unsigned line;    /* 0 when unknown */
+};
+
+struct module {
+    unsigned id; /* its index in profile.modules; likewise in the other structures */
+    const char *name, *path;
+    const char *build_id; /* in hexadecimal, or NULL */
+    bool is_program;
+    bool patched;            /* traced by --library */
+    uint64_t calls, self_ns; /* derived */
+};
+
+/* The sums that contexts and functions share. */
+struct figures {
+    uint64_t calls, recursive_calls;
+    uint64_t open_calls; /* had not returned when the recording ended; they have the time that is known */
+    uint64_t inlined_calls;
+    uint64_t self_ns;
+    uint64_t self_off_cpu_ns;
+    uint64_t self_error_ns;      /* the bound on self_ns */
+    uint64_t self_overhead_ns;   /* the hooks' cost that fell in self time; removed unless profile.raw */
+    uint64_t caused_overhead_ns; /* the cost of these calls' own hooks: what excluding them would save */
+    uint64_t samples;            /* self */
+    bool estimated;              /* some time is inferred from a share of the calls */
+
+    /* With callees. In a context these are derived: self plus the children's. */
+    uint64_t total_ns, off_cpu_ns, error_ns, overhead_ns;
+};
+
+/* The calls with one pair of operand sizes. */
+struct size_row {
+    uint64_t limbs[2]; /* the second is 0 for a function with one size */
+    uint64_t calls, total_ns;
+    uint64_t work; /* the exact sum of limbs, or of limb products, even where limbs has been rounded */
+};
+
+struct function {
+    unsigned id;
+    const char *name;    /* as shown: demangled, under GMP's manual name, without a clone's suffix */
+    const char *symbol;  /* the linker's name, or NULL */
+    const char *variant; /* a kernel's path, such as "adx", or NULL */
+    struct module *module;
+    uint64_t address; /* ELF virtual address of its entry; 0 if it has none */
+    struct source_line source;
+    uint64_t nested_ns; /* its time on the stack that the contexts' totals miss because recursion is folded */
+    uint64_t doubled_ns; /* its time that they count twice */
+
+    /* Derived. total_ns is the time that it was anywhere on the stack, counted once. */
+    struct figures figures;
+    struct durations durations;
+    GPtrArray *contexts;
+};
+
+/* The calls into a context from one place. */
+struct call_site {
+    struct context *caller; /* NULL for a thread's first function; for a recursive call, not callee->parent */
+    struct context *callee;
+    struct module *module;
+    uint64_t address; /* ELF virtual address inside the call instruction */
+    struct source_line source;
+    const char *via; /* the untraced function that made the call, or NULL if the caller did */
+    bool inlined, recursive, by_signal;
+    uint64_t calls;
+    uint64_t total_ns; /* of calls made while the function was not on the stack: a function's add up to its
+                          total */
+};
+
+struct context {
+    unsigned id;
+    unsigned depth;         /* 0 for a root */
+    struct context *parent; /* NULL for a root */
+    struct function *function;
+    GPtrArray *children; /* the largest first; NULL when there are none, as for the other arrays */
+    GPtrArray *sites;    /* struct call_site: the ways in */
+    GPtrArray *sizes;    /* struct size_row, by rising size */
+    struct figures figures;
+    struct durations durations;
+};
+
+enum ending {
+    ENDING_UNKNOWN, /* no exit handler ran: _exit, a crash or a kill that record did not see */
+    ENDING_EXIT,
+    ENDING_EXEC,
+    ENDING_SIGNAL,
+    ENDING_RUNNING,
+};
+
+struct process {
+    unsigned id;
+    unsigned pid, parent_pid;
+    int mpi_rank; /* -1 outside an MPI job */
+    const char *host;
+    const char *program; /* the executable's base name */
+    const char *command; /* quoted for a shell */
+    enum ending ending;
+    int status; /* the exit status or signal number; -1 when unknown */
+    uint64_t start_realtime_ns, elapsed_ns;
+    double ns_per_tick;       /* 0 unless the clock was the time-stamp counter */
+    uint64_t calls, total_ns; /* derived: sums over its threads */
+};
+
+struct thread {
+    unsigned id;
+    struct process *process;
+    unsigned system_id;
+    const char *name;
+    unsigned merged_threads; /* above 0 when this is the sum of that many ended threads */
+    uint64_t start_realtime_ns;
+    uint64_t calls;
+    uint64_t total_ns, off_cpu_ns; /* inside traced calls */
+    uint64_t untraced_ns;          /* outside them */
+    struct context *position;      /* where it was when the recording ended; NULL if in no call */
+    struct function *hottest;      /* by self time, or by calls; NULL if it made none */
+};
+
+/* One call. */
+struct call {
+    struct context *context;
+    struct thread *thread;
+    uint64_t start_realtime_ns, ns;
+    uint64_t limbs[2]; /* 0 when not known */
+};
+
+struct profile {
+    const char *mode;  /* "exact", "count", ... */
+    unsigned measures; /* enum measure */
+    bool raw;          /* the hooks' cost is left in */
+    const char *run_name;
+    unsigned run_count; /* how many runs were added up */
+    uint64_t lost_calls[LOSSES];
+    uint64_t setup_ns;   /* the runtime's slow paths, which no context includes */
+    uint64_t elapsed_ns; /* from the first start to the last end in each run, summed over the runs */
+
+    GPtrArray *modules; /* those that were loaded, traced or not */
+    GPtrArray *functions;
+    GPtrArray *contexts; /* a parent comes before its children */
+    GPtrArray *roots;    /* the largest first */
+    GPtrArray *processes, *threads;
+    GPtrArray *slowest;  /* struct call, the slowest first; at most SLOWEST_CALLS */
+    GPtrArray *warnings; /* char *: what the reader of any view must be told */
+
+    /* Derived. figures.total_ns is time summed over the threads, inside traced calls. */
+    struct figures figures;
+    uint64_t untraced_ns;
+
+    struct profile_index *index; /* private to build.c */
+};
+
+uint64_t profile_lost_calls(const struct profile *profile);
+
+/* What ranks contexts and functions: time, or calls where there is no time. */
+uint64_t figures_weight(const struct profile *profile, const struct figures *figures);
+
+/* The functions from the root down to context, joined by separator. Free it with g_free. */
+char *context_path(const struct context *context, const char *separator);
+
+typedef struct profile Profile; /* for g_autoptr */
+void profile_free(struct profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+#endif

@@ -1,0 +1,47 @@
+/* Names and source lines for the addresses in one run. Answers come from the symbols stored in the run, or
+ * else from the module's file if it is still the one that was recorded. They are never guessed. */
+#ifndef CLI_SYMBOLS_SYMBOLS_H
+#define CLI_SYMBOLS_SYMBOLS_H
+
+#include "cli/model/model.h"
+
+struct symbols;
+struct symbol_table;
+
+struct module_identity {
+    const char *path;
+    const char *build_id;                  /* in hexadecimal, or NULL */
+    uint64_t file_bytes, file_modified_ns; /* for a file with no build id */
+};
+
+/* One function that an instruction belongs to. */
+struct code_frame {
+    const char *name;   /* as in struct function; never NULL: nameless code gets "MODULE+0xADDRESS" */
+    const char *symbol; /* NULL for nameless code */
+    const char *variant;
+    uint64_t entry;                /* the function's ELF virtual address; 0 if inlined or unknown */
+    struct source_line definition; /* where the function is defined */
+    struct source_line at;         /* the instruction's line, or the line of the call that was inlined here */
+    unsigned discriminator;        /* of at */
+    const struct code_frame *host; /* the function that this one was inlined into, or NULL */
+};
+
+/* Starts from the symbols stored in run_directory, which may be NULL. Warnings go to profile. */
+struct symbols *symbols_open(const char *run_directory, struct profile *profile);
+
+/* Stores the answers given so far in the run, if any is new and the run can be written. */
+void symbols_store(struct symbols *symbols);
+
+void symbols_free(struct symbols *symbols);
+
+/* Never NULL. The file is opened only when an address needs it. */
+struct symbol_table *symbols_table(struct symbols *symbols, const struct module_identity *identity);
+
+/* The innermost function at an ELF virtual address. Never NULL; valid until symbols_free. */
+const struct code_frame *symbols_frame(struct symbol_table *table, uint64_t address);
+
+/* The function whose address a hook was given: never an inlined one, and for a PLT entry the function that
+ * it leads to. */
+const struct code_frame *symbols_function(struct symbol_table *table, uint64_t address);
+
+#endif

@@ -1,0 +1,205 @@
+/* The layout of a process file. The runtime works directly on these records, in a shared mapping of the
+ * file, so the file is complete however the process ends. doc/format.md is the description.
+ *
+ * A pointer in the file is an address in the recording process: subtract base_address for its offset.
+ * Lists are in order of creation, so a record refers only to records that come before it.
+ * Fields marked "working" are the runtime's own and mean nothing to a reader. */
+#ifndef LIBTRACE_FORMAT_FORMAT_H
+#define LIBTRACE_FORMAT_FORMAT_H
+
+#include <stdint.h>
+
+#define FORMAT_MAGIC "limbtrc\n"
+#define PROCESS_FILE_SUFFIX ".process"
+
+enum { FORMAT_VERSION = 1, BUILD_ID_BYTES = 32, THREAD_NAME_BYTES = 64, SLOWEST_CALLS = 64 };
+
+enum recording_mode { MODE_EXACT, MODE_COUNT, MODE_ADAPTIVE, MODE_SAMPLE, RECORDING_MODES };
+
+enum clock_kind { CLOCK_KIND_MONOTONIC, CLOCK_KIND_TSC };
+
+/* Why calls were counted as lost and not put in the tree. */
+enum loss { LOSS_CONTEXTS, LOSS_DEPTH, LOSS_FILE_SIZE, LOSS_DISK, LOSS_MEMORY, LOSSES };
+
+enum module_flag {
+    MODULE_PROGRAM = 1,
+    MODULE_UNLOADABLE = 2, /* dlclose may put other code at its addresses */
+    MODULE_PATCHED = 4,    /* traced by --library */
+};
+
+/* One load of an executable or shared object. */
+struct module_record {
+    struct module_record *next;
+    const char *path;
+    uint64_t bias; /* subtract it from an address for the ELF virtual address */
+    uint64_t start, end;
+    uint64_t file_bytes, file_modified_ns; /* identify the file when it has no build id */
+    uint8_t build_id[BUILD_ID_BYTES];
+    uint16_t build_id_bytes;
+    uint16_t id; /* from 1; 0 stands for an address in no module */
+    uint32_t flags;
+    uint64_t spare[2];
+};
+
+enum edge_flag {
+    EDGE_INLINED = 1,   /* the callee's code is part of its caller's */
+    EDGE_RECURSIVE = 2, /* context is an ancestor of parent, or parent itself */
+    EDGE_INDIRECT = 4,  /* untraced functions stand between parent and callee */
+    EDGE_SIGNAL = 8,    /* so does a signal frame */
+    EDGE_LIBRARY = 16,  /* timed by a --library trampoline, not by the compiler's hooks */
+    EDGE_ZONE = 32,     /* a named zone, not a function */
+};
+
+/* Bounds, both included, on the distance in bytes between two stack pointers. Empty when low > high. */
+struct stack_range {
+    int32_t low, high;
+};
+
+/* The calls from one place in one context to one function. The first edge into a context also stands for
+ * that context. Each group of fields fills a cache line. */
+struct edge_record {
+    struct edge_record *parent; /* the caller's context, or the thread's root */
+    uint64_t hook_return;       /* the address after the call to the entry hook */
+    uint64_t call_site;         /* the return address of the callee or, if it is inlined, of its host */
+    uint64_t function;
+    struct edge_record *context;    /* the callee's */
+    uint8_t *function_open;         /* working */
+    struct stack_range entry_range; /* working */
+    uint64_t calls;
+
+    struct stack_range exit_range; /* working */
+    uint64_t self_ticks;
+    /* Time from entry to exit: [0] of calls made while the function was not on the stack, [1] of the rest.
+     * While a call of the first kind is open, its start has been subtracted, which makes [0] negative. */
+    int64_t call_ticks[2];
+    uint64_t min_ticks;   /* UINT64_MAX until a call ends */
+    uint64_t quick_ticks; /* working */
+    uint64_t *buckets;    /* the histogram; only bucket_of(min_ticks) to bucket_of(max_ticks) exist */
+    int32_t untimed_left; /* working */
+    uint32_t weight;      /* working */
+
+    struct edge_record *next;
+    uint64_t max_ticks;
+    uint64_t off_cpu_ns; /* the part of self_ticks spent off the processor */
+    struct tally_record *tallies;
+    struct estimate_record *estimate;
+    struct stack_range verified_range;  /* working */
+    uint32_t frame_bytes;               /* working */
+    uint16_t first_bucket, last_bucket; /* working */
+    uint16_t flags;
+    uint16_t function_module, hook_module, site_module;
+};
+
+enum tally_kind {
+    TALLY_SIZES = 1, /* keys: two operand sizes in limbs; values: calls, ticks, sum of the sizes' product */
+};
+
+/* Sums that belong to an edge, by kind and key. Readers skip kinds that they do not know. */
+struct tally_record {
+    struct tally_record *next; /* of the same edge, newest first */
+    struct edge_record *edge;
+    uint32_t kind;
+    uint32_t rank; /* how many of the edge's tallies are older */
+    uint64_t keys[2];
+    uint64_t values[3];
+};
+
+enum { SQUARE_SHIFT = 4 };
+
+/* Adaptive mode times a call with probability 1/w. That call then stands in for w - 1 untimed ones. */
+struct estimate_record {
+    uint64_t timed_calls;
+    uint64_t stand_in_calls;  /* sum of w - 1 */
+    uint64_t stand_in_ticks;  /* sum of (w - 1) * ticks */
+    uint64_t variance;        /* sum of w * (w - 1) * (ticks >> SQUARE_SHIFT)^2, saturating */
+    uint64_t clipped_ticks;   /* working */
+    uint64_t clipped_squares; /* working */
+    uint64_t spare[2];
+};
+
+struct call_record {
+    struct edge_record *edge; /* NULL in an unused slot */
+    uint64_t start_ticks, ticks;
+    uint32_t sizes[2];
+};
+
+enum thread_state {
+    THREAD_RUNNING,
+    THREAD_ENDED,
+    THREAD_ARCHIVE, /* the sum of merged_threads ended threads of one name */
+    THREAD_UNUSED,
+};
+
+/* Added to thread_record.position when the thread has left that edge and is back in its parent. */
+enum { POSITION_LEFT = 1 };
+
+/* A thread's clock stands still while the runtime does slow work: it reads setup_ticks behind the
+ * process's. Edges, last_ticks and end_ticks use the thread's clock, start_ticks the process's. */
+struct thread_record {
+    uint64_t gate;     /* see gate.h */
+    uint64_t position; /* the edge of the latest hook */
+    uint64_t last_ticks;
+    uint64_t setup_ticks;
+    uint64_t working[12];
+
+    struct edge_record root; /* its self time is the time outside traced calls; next starts the edge list */
+
+    struct thread_record *next;
+    uint64_t start_ticks, end_ticks;
+    uint64_t lost_calls[LOSSES];
+    struct call_record *slowest; /* SLOWEST_CALLS slots in no order, or NULL */
+    uint32_t id;
+    uint32_t state;
+    uint32_t merged_threads;
+    uint32_t generation; /* rises each time the record is emptied */
+    char name[THREAD_NAME_BYTES];
+    uint64_t spare[13];
+};
+
+enum { COST_SCALE = 256 };
+
+/* What one call's hooks add, in ticks times COST_SCALE, measured when the process starts to record. */
+struct hook_cost {
+    uint32_t inside;  /* to the callee's self time */
+    uint32_t outside; /* to the caller's */
+    uint32_t doubt;   /* how far the sum of both may be off for other code */
+    uint32_t spare;
+};
+
+enum hook_kind { HOOK_TIMED, HOOK_UNTIMED, HOOK_SIZED, HOOK_LIBRARY, HOOK_ZONE, HOOK_KINDS = 8 };
+
+struct process_record {
+    char magic[8];
+    uint32_t version;
+    uint32_t mode;
+    uint64_t base_address;
+    uint64_t used_bytes; /* a shorter file has been cut */
+
+    uint32_t clock;
+    uint32_t clock_step_ticks;
+    uint64_t ns_per_tick; /* times 2^32; refined as the process runs */
+    uint64_t start_ticks, start_monotonic_ns, start_realtime_ns;
+    uint64_t exit_ticks;  /* 0 unless the process ran its exit handlers */
+    uint64_t pause_ticks; /* when recording was stopped; 0 while it runs */
+    uint64_t age_ns;      /* how long the program had run at start_ticks */
+
+    uint32_t pid, parent_pid;
+    int32_t mpi_rank;    /* -1 outside an MPI job */
+    uint32_t forked;     /* it began as a copy of its parent, not by exec */
+    const char *command; /* each argument ends with a NUL */
+    uint64_t command_bytes;
+    char host[72];
+
+    struct thread_record *threads;
+    struct module_record *modules;
+    struct hook_cost costs[HOOK_KINDS];
+    uint64_t lost_calls[LOSSES]; /* of threads that got no record */
+    uint64_t disk_errno;         /* why the file last failed to grow */
+    uint64_t spare[15];
+};
+
+_Static_assert(sizeof(struct edge_record) == 192 && sizeof(struct thread_record) == 576 &&
+                   sizeof(struct process_record) == 512 && sizeof(struct module_record) == 112,
+               "stored profiles depend on this layout");
+
+#endif

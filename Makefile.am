@@ -2,6 +2,11 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/libtrace
 AM_CFLAGS = $(WARNING_CFLAGS)
 
+# The tracer and the command must never call a hook, so only PROFILING_CFLAGS may ask for one.
+HOOK_FLAGS = -p -pg -finstrument-functions -finstrument-functions-after-inlining -finstrument-function-entry-bare
+drop_hook_flags = override $(1) := $$(filter-out $(HOOK_FLAGS),$$($(1)))
+$(foreach name,CC CCAS CPPFLAGS CFLAGS CCASFLAGS LDFLAGS,$(eval $(call drop_hook_flags,$(name))))
+
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
@@ -9,12 +14,35 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 noinst_LIBRARIES =
 include_HEADERS =
+noinst_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST =
+
+# What clang-tidy needs to parse any C file in the tree. A part with flags of its own adds them.
+LINT_CPPFLAGS = $(DEFS) -I$(abs_builddir) $(AM_CPPFLAGS) $(CLI_CPPFLAGS) -isystem /usr/share/duktape
 
 include libtrace/Makefile.inc
+include libtrace/link/Makefile.inc
 include mpn/Makefile.inc
+if BUILD_COMMAND
 include cli/Makefile.inc
+endif
 include examples/Makefile.inc
 include tests/Makefile.inc
+
+aclocaldir = $(datadir)/aclocal
+dist_aclocal_DATA = m4/limbtrace.m4
+
+# The tarball holds every file that git tracks, and their list, so that it can make a tarball in turn.
+dist-hook:
+	rm -f '$(distdir)/MANIFEST'
+	$(srcdir)/scripts/list-files >'$(distdir)/MANIFEST'
+	tar -C '$(srcdir)' -cf - --verbatim-files-from -T - <'$(distdir)/MANIFEST' | \
+	    tar -C '$(distdir)' -xf - --skip-old-files --no-same-owner --delay-directory-restore
+
+from_anywhere = $(if $(filter -I%,$(1)),-I$(abspath $(1:-I%=%)),$(1))
+.PHONY: lint-flags
+lint-flags: config.h $(BUILT_SOURCES)
+	@printf '%s\n' $(foreach flag,$(LINT_CPPFLAGS),$(call from_anywhere,$(flag))) $(WARNING_CFLAGS) >compile_flags.txt
+CLEANFILES += compile_flags.txt

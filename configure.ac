@@ -9,18 +9,60 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+LIMBTRACE_MODE_FROM_FLAGS
+LIMBTRACE_PROFILING([manual no-tracer])
 AM_PROG_AS
 AM_PROG_AR
 LT_INIT
 PKG_PROG_PKG_CONFIG
+LIMBTRACE_WARNINGS
+LIMBTRACE_CHECK_PLATFORM
 
-AC_SUBST([WARNING_CFLAGS], ["-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef"])
-AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
-AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+LIMBTRACE_SUMMARY([prefix], [$prefix])
+LIMBTRACE_SUMMARY([compiler], [$CC $CFLAGS])
+LIMBTRACE_SUMMARY([profiling], [$limbtrace_profiling${limbtrace_flag:+ ($limbtrace_flag) for kernels, examples and tests}])
 
-PKG_CHECK_MODULES([CLI], [glib-2.0 libdw libelf yajl zlib libxxhash])
-PKG_CHECK_MODULES([CUNIT], [cunit])
-AC_PATH_PROG([PYTHON], [python3], [], [/usr/bin:$PATH])
+dnl The tracer and the kernels.
+
+dnl The command.
+AC_ARG_ENABLE([command],
+  [AS_HELP_STRING([--disable-command], [build only the tracer and the kernels, as for a cross-build])],
+  [], [enable_command=yes])
+AM_CONDITIONAL([BUILD_COMMAND], [test "$enable_command" = yes])
+LIMBTRACE_SUMMARY([command], [$enable_command])
+AS_IF([test "$enable_command" = yes], [
+  LIMBTRACE_CHECK_MODULES([CLI], [
+    glib-2.0:libglib2.0-dev
+    libdw:libdw-dev
+    libelf:libelf-dev
+    libxxhash:libxxhash-dev
+    yajl:libyajl-dev
+    zlib:zlib1g-dev
+  ], [use --disable-command])
+  AC_CHECK_LIB([iberty], [cplus_demangle], [:],
+    [LIMBTRACE_MISSING([libiberty], [libiberty-dev], [use --disable-command])])
+])
+
+dnl The examples and the tests. `make' and `make install' work without what these need.
+AC_CHECK_HEADER([gmp.h], [have_gmp=yes], [have_gmp=no])
+AM_CONDITIONAL([HAVE_GMP], [test $have_gmp = yes])
+AS_IF([test $have_gmp = yes], [LIMBTRACE_SUMMARY([examples], [yes])],
+  [LIMBTRACE_SUMMARY([examples], [only those without GMP (on Debian: libgmp-dev)])])
+
+AC_PATH_PROG([PYTHON], [python3], [false], [/usr/bin$PATH_SEPARATOR$PATH])
+PKG_CHECK_MODULES([CUNIT], [cunit], [], [TESTS_LACK="CUnit (libcunit1-dev)"])
+AS_IF([$PYTHON -c 'import pytest, xdist' 2>&AS_MESSAGE_LOG_FD], [],
+  [TESTS_LACK="pytest with xdist (python3-pytest-xdist)"])
+AS_IF([test $have_gmp = no], [TESTS_LACK="GMP (libgmp-dev)"])
+AS_IF([test "$enable_command" != yes], [TESTS_LACK="the command"])
+AC_SUBST([TESTS_LACK])
+LIMBTRACE_SUMMARY([tests], [${TESTS_LACK:+no: they need }${TESTS_LACK:-yes}])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+AC_MSG_RESULT([
+$PACKAGE_STRING is configured for $host:
+$limbtrace_summary
+
+Run make, then make check and make install.])

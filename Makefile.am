@@ -1,6 +1,8 @@
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/libtrace
 AM_CFLAGS = $(WARNING_CFLAGS)
+AM_MAKEFLAGS = --no-print-directory
+ARFLAGS = cr
 
 # The tracer and the command must never call a hook, so only PROFILING_CFLAGS may ask for one.
 HOOK_FLAGS = -p -pg -finstrument-functions -finstrument-functions-after-inlining -finstrument-function-entry-bare
@@ -44,5 +46,5 @@ dist-hook:
 from_anywhere = $(if $(filter -I%,$(1)),-I$(abspath $(1:-I%=%)),$(1))
 .PHONY: lint-flags
 lint-flags: config.h $(BUILT_SOURCES)
-	@printf '%s\n' $(foreach flag,$(LINT_CPPFLAGS),$(call from_anywhere,$(flag))) $(WARNING_CFLAGS) >compile_flags.txt
+	@printf '%s\n' $(foreach flag,$(LINT_CPPFLAGS),$(call from_anywhere,$(flag))) >compile_flags.txt
 CLEANFILES += compile_flags.txt

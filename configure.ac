@@ -13,11 +13,13 @@ LIMBTRACE_MODE_FROM_FLAGS
 LIMBTRACE_PROFILING([manual no-tracer])
 AM_PROG_AS
 AM_PROG_AR
+: ${AR_FLAGS=cr}
 LT_INIT
 PKG_PROG_PKG_CONFIG
 LIMBTRACE_WARNINGS
 LIMBTRACE_CHECK_PLATFORM
 
+test "$prefix" != NONE || prefix=$ac_default_prefix
 LIMBTRACE_SUMMARY([prefix], [$prefix])
 LIMBTRACE_SUMMARY([compiler], [$CC $CFLAGS])
 LIMBTRACE_SUMMARY([profiling], [$limbtrace_profiling${limbtrace_flag:+ ($limbtrace_flag) for kernels, examples and tests}])

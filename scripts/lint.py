@@ -57,11 +57,12 @@ def chosen_files(names: list[Path]) -> list[Path]:
     listing = subprocess.run([SOURCE / "scripts/list-files"], check=True, stdout=subprocess.PIPE, text=True)
     tracked = [SOURCE / line for line in listing.stdout.splitlines()]
     chosen = set()
-    for name in map(Path.resolve, names):
+    for name in (name.resolve() for name in names):
         if not name.exists() or not name.is_relative_to(SOURCE):
             sys.exit(f"dev: {name} is not a file or directory of this project")
         chosen |= {name} if name.is_file() else {path for path in tracked if path.is_relative_to(name)}
-    return sorted(path.relative_to(SOURCE) for path in chosen if path.is_file() and "vendor" not in path.parts)
+    relative = (path.relative_to(SOURCE) for path in chosen if path.is_file())
+    return sorted(path for path in relative if "vendor" not in path.parts)
 
 
 def main() -> int:

@@ -1,8 +1,8 @@
 /* Linked into every program and library that names -ltrace.
  *
  * glibc exports empty hooks, so nothing tells a linker that the tracer is needed, and the loader prefers
- * glibc's unless the program itself names the tracer. These definitions bind a module's calls at link time and
- * reach the tracer under names that only it has.
+ * glibc's unless the program itself names the tracer. These definitions bind a module's calls at link time
+ * and reach the tracer under names that only it has.
  *
  * The tracer reads its own return address and stack pointer, so both calls must compile to jumps. */
 

@@ -10,3 +10,7 @@ bin_PROGRAMS += limbtrace
 limbtrace_CPPFLAGS = $(CLI_CPPFLAGS)
 limbtrace_SOURCES = cli/main.c cli/commands/commands.h
 limbtrace_LDADD = $(CLI_LDADD)
+
+cli_libcli_a_SOURCES += \
+    cli/model/build.c cli/model/build.h cli/model/durations.c cli/model/durations.h cli/model/finish.c \
+    cli/model/model.c cli/model/model.h libtrace/format/run.c libtrace/system/text.c

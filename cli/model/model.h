@@ -52,6 +52,7 @@ struct figures {
     uint64_t self_ns;
     uint64_t self_off_cpu_ns;
     uint64_t self_error_ns;      /* the bound on self_ns */
+    uint64_t own_error_ns;       /* what these calls add to the bound on each total that includes them */
     uint64_t self_overhead_ns;   /* the hooks' cost that fell in self time; removed unless profile.raw */
     uint64_t caused_overhead_ns; /* the cost of these calls' own hooks: what excluding them would save */
     uint64_t samples;            /* self */
@@ -77,7 +78,6 @@ struct function {
     uint64_t address; /* ELF virtual address of its entry; 0 if it has none */
     struct source_line source;
     uint64_t nested_ns; /* its time on the stack that the contexts' totals miss because recursion is folded */
-    uint64_t doubled_ns; /* its time that they count twice */
 
     /* Derived. total_ns is the time that it was anywhere on the stack, counted once. */
     struct figures figures;

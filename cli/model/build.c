@@ -1,0 +1,276 @@
+#include "cli/model/build.h"
+
+#include "cli/util/error.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+enum element { MODULE, FUNCTION, CONTEXT, CALL_SITE, SIZE_ROW, WARNING };
+
+/* Strings are interned, so every identity is a few words. */
+struct identity {
+    uint64_t element;
+    uint64_t words[5];
+};
+
+struct profile_index {
+    GStringChunk *strings;
+    GHashTable *elements; /* by struct identity */
+};
+
+#define IDENTITY(element, ...) (&(struct identity){element, {__VA_ARGS__}})
+#define WORD(pointer) ((uint64_t)(uintptr_t)(pointer))
+
+static guint hash_identity(gconstpointer identity)
+{
+    return (guint)XXH3_64bits(identity, sizeof(struct identity));
+}
+
+static gboolean same_identity(gconstpointer one, gconstpointer other)
+{
+    return memcmp(one, other, sizeof(struct identity)) == 0;
+}
+
+static void *recall(const struct profile *profile, const struct identity *identity)
+{
+    return g_hash_table_lookup(profile->index->elements, identity);
+}
+
+static void *remember(struct profile *profile, const struct identity *identity, void *element)
+{
+    g_hash_table_insert(profile->index->elements, g_memdup2(identity, sizeof *identity), element);
+    return element;
+}
+
+/* Adds to an array that may not exist yet. */
+static void *append(GPtrArray **array, void *element, GDestroyNotify free_element)
+{
+    if (!*array)
+        *array = g_ptr_array_new_with_free_func(free_element);
+    g_ptr_array_add(*array, element);
+    return element;
+}
+
+static void free_function(gpointer element)
+{
+    struct function *function = element;
+
+    durations_clear(&function->durations);
+    g_clear_pointer(&function->contexts, g_ptr_array_unref);
+    g_free(function);
+}
+
+static void free_context(gpointer element)
+{
+    struct context *context = element;
+
+    durations_clear(&context->durations);
+    g_clear_pointer(&context->children, g_ptr_array_unref);
+    g_clear_pointer(&context->sites, g_ptr_array_unref);
+    g_clear_pointer(&context->sizes, g_ptr_array_unref);
+    g_free(context);
+}
+
+struct profile *profile_new(void)
+{
+    struct profile *profile = g_new(struct profile, 1);
+
+    *profile = (struct profile){
+        .modules = g_ptr_array_new_with_free_func(g_free),
+        .functions = g_ptr_array_new_with_free_func(free_function),
+        .contexts = g_ptr_array_new_with_free_func(free_context),
+        .roots = g_ptr_array_new(),
+        .processes = g_ptr_array_new_with_free_func(g_free),
+        .threads = g_ptr_array_new_with_free_func(g_free),
+        .slowest = g_ptr_array_new_with_free_func(g_free),
+        .warnings = g_ptr_array_new(),
+        .index = g_new(struct profile_index, 1),
+    };
+    profile->index->strings = g_string_chunk_new(1 << 16);
+    profile->index->elements = g_hash_table_new_full(hash_identity, same_identity, g_free, NULL);
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+
+    GPtrArray *arrays[] = {profile->modules,   profile->functions, profile->contexts, profile->roots,
+                           profile->processes, profile->threads,   profile->slowest,  profile->warnings};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_ptr_array_unref(arrays[i]);
+    g_string_chunk_free(profile->index->strings);
+    g_hash_table_unref(profile->index->elements);
+    g_free(profile->index);
+    g_free(profile);
+}
+
+const char *profile_string(struct profile *profile, const char *text)
+{
+    return text ? g_string_chunk_insert_const(profile->index->strings, text) : NULL;
+}
+
+void profile_warn(struct profile *profile, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    char *warning = (char *)profile_string(profile, text);
+    const struct identity *identity = IDENTITY(WARNING, WORD(warning));
+
+    if (!recall(profile, identity))
+        g_ptr_array_add(profile->warnings, remember(profile, identity, warning));
+}
+
+bool profile_set_mode(struct profile *profile, const char *mode, unsigned measures, GError **error)
+{
+    if (profile->mode && strcmp(profile->mode, mode) != 0)
+        return fail(error, "a recording in %s mode cannot be added to one in %s mode", mode, profile->mode);
+    profile->mode = profile_string(profile, mode);
+    profile->measures |= measures;
+    return true;
+}
+
+struct module *profile_module(struct profile *profile, const char *path, const char *build_id)
+{
+    path = profile_string(profile, path);
+    build_id = profile_string(profile, build_id);
+
+    const struct identity *identity = IDENTITY(MODULE, WORD(build_id), build_id ? 0 : WORD(path));
+    struct module *module = recall(profile, identity);
+
+    if (module)
+        return module;
+
+    g_autofree char *name = g_path_get_basename(path);
+
+    module = g_new(struct module, 1);
+    *module = (struct module){.id = profile->modules->len,
+                              .name = profile_string(profile, name),
+                              .path = path,
+                              .build_id = build_id};
+    g_ptr_array_add(profile->modules, module);
+    return remember(profile, identity, module);
+}
+
+struct function *profile_function(struct profile *profile, const struct function *description)
+{
+    struct function wanted = {
+        .id = profile->functions->len,
+        .name = profile_string(profile, description->name),
+        .symbol = profile_string(profile, description->symbol),
+        .variant = profile_string(profile, description->variant),
+        .module = description->module,
+        .address = description->address,
+        .source = {profile_string(profile, description->source.file), description->source.line},
+    };
+    bool placed = wanted.source.file && wanted.source.line;
+    const struct identity *identity =
+        IDENTITY(FUNCTION, WORD(wanted.module), WORD(wanted.name), WORD(wanted.variant),
+                 placed ? WORD(wanted.source.file) : 0, placed ? wanted.source.line : wanted.address);
+    struct function *function = recall(profile, identity);
+
+    if (!function) {
+        function = remember(profile, identity, g_memdup2(&wanted, sizeof wanted));
+        g_ptr_array_add(profile->functions, function);
+    }
+    if (!function->address)
+        function->address = wanted.address;
+    return function;
+}
+
+static struct context *ancestor_in(struct context *context, const struct function *function)
+{
+    if (!function->contexts)
+        return NULL;
+    while (context && context->function != function)
+        context = context->parent;
+    return context;
+}
+
+static struct context *add_context(struct profile *profile, struct context *parent, struct function *function)
+{
+    struct context *context = g_new(struct context, 1);
+
+    *context = (struct context){.id = profile->contexts->len,
+                                .depth = parent ? parent->depth + 1 : 0,
+                                .parent = parent,
+                                .function = function};
+    g_ptr_array_add(profile->contexts, context);
+    append(parent ? &parent->children : &profile->roots, context, NULL);
+    return append(&function->contexts, context, NULL);
+}
+
+struct context *profile_context(struct profile *profile, struct context *parent, struct function *function)
+{
+    const struct identity *identity = IDENTITY(CONTEXT, WORD(parent), WORD(function));
+    struct context *context = recall(profile, identity);
+
+    if (context)
+        return context;
+    context = ancestor_in(parent, function);
+    return remember(profile, identity, context ? context : add_context(profile, parent, function));
+}
+
+struct call_site *profile_call_site(struct profile *profile, const struct call_site *description)
+{
+    const struct identity *identity =
+        IDENTITY(CALL_SITE, WORD(description->caller), WORD(description->callee), WORD(description->module),
+                 description->address);
+    struct call_site *site = recall(profile, identity);
+
+    if (site)
+        return site;
+    site = g_memdup2(description, sizeof *site);
+    site->source.file = profile_string(profile, site->source.file);
+    site->via = profile_string(profile, site->via);
+    site->calls = site->total_ns = 0;
+    return remember(profile, identity, append(&site->callee->sites, site, g_free));
+}
+
+struct size_row *profile_size_row(struct profile *profile, struct context *context, const uint64_t limbs[2])
+{
+    const struct identity *identity = IDENTITY(SIZE_ROW, WORD(context), limbs[0], limbs[1]);
+    struct size_row *row = recall(profile, identity);
+
+    if (row)
+        return row;
+    row = g_new(struct size_row, 1);
+    *row = (struct size_row){.limbs = {limbs[0], limbs[1]}};
+    return remember(profile, identity, append(&context->sizes, row, g_free));
+}
+
+struct process *profile_add_process(struct profile *profile)
+{
+    struct process *process = g_new(struct process, 1);
+
+    *process = (struct process){.id = profile->processes->len, .mpi_rank = -1, .status = -1};
+    return append(&profile->processes, process, g_free);
+}
+
+struct thread *profile_add_thread(struct profile *profile, struct process *process)
+{
+    struct thread *thread = g_new(struct thread, 1);
+
+    *thread = (struct thread){.id = profile->threads->len, .process = process};
+    return append(&profile->threads, thread, g_free);
+}
+
+void profile_offer_slow_call(struct profile *profile, const struct call *call)
+{
+    GPtrArray *slowest = profile->slowest;
+    guint rank = slowest->len;
+
+    while (rank > 0 && ((struct call *)slowest->pdata[rank - 1])->ns < call->ns)
+        rank--;
+    if (rank == SLOWEST_CALLS)
+        return;
+    g_ptr_array_insert(slowest, (gint)rank, g_memdup2(call, sizeof *call));
+    if (slowest->len > SLOWEST_CALLS)
+        g_ptr_array_set_size(slowest, SLOWEST_CALLS);
+}

@@ -1,0 +1,119 @@
+/* Derives totals from the sums that readers added. */
+#include "cli/model/build.h"
+
+#include <string.h>
+
+#define COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
+
+void figures_add_self(struct figures *sum, const struct figures *addend)
+{
+    sum->calls += addend->calls;
+    sum->recursive_calls += addend->recursive_calls;
+    sum->open_calls += addend->open_calls;
+    sum->inlined_calls += addend->inlined_calls;
+    sum->self_ns += addend->self_ns;
+    sum->self_off_cpu_ns += addend->self_off_cpu_ns;
+    sum->self_error_ns += addend->self_error_ns;
+    sum->own_error_ns += addend->own_error_ns;
+    sum->self_overhead_ns += addend->self_overhead_ns;
+    sum->caused_overhead_ns += addend->caused_overhead_ns;
+    sum->samples += addend->samples;
+    sum->estimated |= addend->estimated;
+}
+
+static void add_totals(struct figures *sum, const struct figures *addend)
+{
+    sum->total_ns += addend->total_ns;
+    sum->off_cpu_ns += addend->off_cpu_ns;
+    sum->error_ns += addend->error_ns;
+    sum->overhead_ns += addend->overhead_ns;
+}
+
+static void total_contexts(struct profile *profile)
+{
+    profile->figures = (struct figures){0};
+    FOR_EACH (struct context, context, profile->contexts) {
+        struct figures *figures = &context->figures;
+
+        figures->total_ns = figures->self_ns;
+        figures->off_cpu_ns = figures->self_off_cpu_ns;
+        figures->error_ns = figures->own_error_ns;
+        figures->overhead_ns = figures->self_overhead_ns;
+        figures_add_self(&profile->figures, figures);
+    }
+    for (guint id = profile->contexts->len; id-- > 0;) {
+        struct context *context = profile->contexts->pdata[id];
+
+        add_totals(context->parent ? &context->parent->figures : &profile->figures, &context->figures);
+    }
+}
+
+static void total_function(const struct profile *profile, struct function *function)
+{
+    function->figures = (struct figures){0};
+    durations_clear(&function->durations);
+    FOR_EACH (struct context, context, function->contexts) {
+        figures_add_self(&function->figures, &context->figures);
+        add_totals(&function->figures, &context->figures);
+        durations_add(&function->durations, &context->durations);
+    }
+    function->figures.total_ns =
+        MIN(function->figures.total_ns + function->nested_ns, profile->figures.total_ns);
+}
+
+static void total_modules(struct profile *profile)
+{
+    FOR_EACH (struct module, module, profile->modules)
+        module->calls = module->self_ns = 0;
+    FOR_EACH (struct function, function, profile->functions) {
+        if (function->module) {
+            function->module->calls += function->figures.calls;
+            function->module->self_ns += function->figures.self_ns;
+        }
+    }
+}
+
+static void total_processes(struct profile *profile)
+{
+    profile->untraced_ns = 0;
+    FOR_EACH (struct process, process, profile->processes)
+        process->calls = process->total_ns = 0;
+    FOR_EACH (struct thread, thread, profile->threads) {
+        thread->process->calls += thread->calls;
+        thread->process->total_ns += thread->total_ns;
+        profile->untraced_ns += thread->untraced_ns;
+    }
+}
+
+static gint larger_context_first(gconstpointer one, gconstpointer other, gpointer profile)
+{
+    const struct context *left = *(struct context *const *)one, *right = *(struct context *const *)other;
+    int order = COMPARE(figures_weight(profile, &right->figures), figures_weight(profile, &left->figures));
+
+    return order ? order : strcmp(left->function->name, right->function->name);
+}
+
+static gint smaller_size_first(gconstpointer one, gconstpointer other)
+{
+    const struct size_row *left = *(struct size_row *const *)one, *right = *(struct size_row *const *)other;
+    int order = COMPARE(left->limbs[0], right->limbs[0]);
+
+    return order ? order : COMPARE(left->limbs[1], right->limbs[1]);
+}
+
+void profile_finish(struct profile *profile)
+{
+    total_contexts(profile);
+    FOR_EACH (struct function, function, profile->functions)
+        total_function(profile, function);
+    total_modules(profile);
+    total_processes(profile);
+
+    g_ptr_array_sort_with_data(profile->roots, larger_context_first, profile);
+    FOR_EACH (struct context, context, profile->contexts) {
+        if (context->children)
+            g_ptr_array_sort_with_data(context->children, larger_context_first, profile);
+        if (context->sizes)
+            g_ptr_array_sort(context->sizes, smaller_size_first);
+    }
+}

@@ -1,0 +1,24 @@
+#include "cli/model/model.h"
+
+uint64_t profile_lost_calls(const struct profile *profile)
+{
+    uint64_t calls = 0;
+
+    for (int loss = 0; loss < LOSSES; loss++)
+        calls += profile->lost_calls[loss];
+    return calls;
+}
+
+uint64_t figures_weight(const struct profile *profile, const struct figures *figures)
+{
+    return profile->measures & MEASURES_TIME ? figures->total_ns : figures->calls;
+}
+
+char *context_path(const struct context *context, const char *separator)
+{
+    g_autofree const char **names = g_new0(const char *, context->depth + 2);
+
+    for (; context; context = context->parent)
+        names[context->depth] = context->function->name;
+    return g_strjoinv(separator, (char **)names);
+}

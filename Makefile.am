@@ -31,10 +31,11 @@ if BUILD_COMMAND
 include cli/Makefile.inc
 endif
 include examples/Makefile.inc
+include packaging/Makefile.inc
 include tests/Makefile.inc
 
-aclocaldir = $(datadir)/aclocal
-dist_aclocal_DATA = m4/limbtrace.m4
+install-exec-local: install-link-names
+uninstall-local: uninstall-link-names
 
 # The tarball holds every file that git tracks, and their list, so that it can make a tarball in turn.
 dist-hook:

@@ -60,7 +60,14 @@ AS_IF([test "$enable_command" != yes], [TESTS_LACK="the command"])
 AC_SUBST([TESTS_LACK])
 LIMBTRACE_SUMMARY([tests], [${TESTS_LACK:+no: they need }${TESTS_LACK:-yes}])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([
+  Makefile
+  packaging/cmake/limbtraceConfig.cmake
+  packaging/cmake/limbtraceConfigVersion.cmake
+  packaging/pkgconfig/limbtrace.pc
+  packaging/pkgconfig/limbtrace-mpn.pc
+  packaging/pkgconfig/limbtrace-mpn-instrument.pc
+])
 AC_OUTPUT
 
 AC_MSG_RESULT([

@@ -25,6 +25,7 @@ LIMBTRACE_SUMMARY([compiler], [$CC $CFLAGS])
 LIMBTRACE_SUMMARY([profiling], [$limbtrace_profiling${limbtrace_flag:+ ($limbtrace_flag) for kernels, examples and tests}])
 
 dnl The tracer and the kernels.
+LIMBTRACE_MPN
 
 dnl The command.
 AC_ARG_ENABLE([command],

@@ -1,0 +1,45 @@
+# liblimbtrace-mpn follows --enable-profiling; liblimbtrace-mpn-instrument always has the hooks.
+lib_LTLIBRARIES += liblimbtrace-mpn.la liblimbtrace-mpn-instrument.la
+include_HEADERS += mpn/hooks/limbtrace-asm.h
+mpnhooksdir = $(pkgdatadir)
+dist_mpnhooks_DATA = mpn/hooks/limbtrace-asm.m4
+
+MPN_C = mpn/kernels.h mpn/dispatch.h mpn/dispatch.c mpn/gmp_version.c mpn/paths.c mpn/warn.c \
+    mpn/generic/limbs.h mpn/generic/add.c mpn/generic/multiply.c mpn/generic/shift.c
+
+# m4 reads these in order and writes one assembly file for each library.
+MPN_M4 = mpn/hooks/limbtrace-asm.m4 mpn/x86_64/defs.m4 mpn/x86_64/first_call.asm \
+    mpn/x86_64/baseline/rows.m4 \
+    mpn/x86_64/baseline/add_n.asm \
+    mpn/x86_64/baseline/mul_1.asm \
+    mpn/x86_64/baseline/mul_basecase.asm \
+    mpn/x86_64/baseline/shift.asm \
+    mpn/x86_64/baseline/sqr_basecase.asm
+EXTRA_DIST += $(MPN_M4)
+
+MPN_LINK = -version-info 0:0:0 -Wl,-Bsymbolic-functions
+
+liblimbtrace_mpn_la_SOURCES = $(MPN_C)
+liblimbtrace_mpn_la_CPPFLAGS = $(AM_CPPFLAGS) -DPROFILING_$(PROFILING_MODE)
+liblimbtrace_mpn_la_CFLAGS = $(AM_CFLAGS) $(PROFILING_CFLAGS)
+liblimbtrace_mpn_la_LDFLAGS = $(MPN_LINK)
+
+liblimbtrace_mpn_instrument_la_SOURCES = $(MPN_C)
+liblimbtrace_mpn_instrument_la_CPPFLAGS = $(AM_CPPFLAGS) -DPROFILING_instrument
+liblimbtrace_mpn_instrument_la_CFLAGS = $(AM_CFLAGS) -finstrument-functions
+liblimbtrace_mpn_instrument_la_LDFLAGS = $(MPN_LINK)
+
+if MPN_ASSEMBLY
+nodist_liblimbtrace_mpn_la_SOURCES = mpn/kernels.s
+nodist_liblimbtrace_mpn_instrument_la_SOURCES = mpn/kernels-instrument.s
+CLEANFILES += mpn/kernels.s mpn/kernels-instrument.s
+
+MPN_EXPAND = $(AM_V_GEN)$(MKDIR_P) mpn && (cd $(srcdir) && $(M4) -E -DLIMBTRACE_PROFILING=$(1) $(MPN_M4)) >$@.new && \
+    mv $@.new $@
+
+mpn/kernels.s: $(MPN_M4) Makefile
+	$(call MPN_EXPAND,$(PROFILING_MODE))
+
+mpn/kernels-instrument.s: $(MPN_M4)
+	$(call MPN_EXPAND,instrument)
+endif

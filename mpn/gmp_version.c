@@ -1,0 +1,60 @@
+/* GMP promises nothing about its internal symbols, so we take them over only in versions that we checked. */
+#include "mpn/dispatch.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <string.h>
+
+#ifdef PIC
+
+/* A GMP that came with a plugin, as in an interpreter, is outside the global scope. */
+UNPROFILED static void *find_in_gmp(const char *symbol)
+{
+    void *address = dlsym(RTLD_NEXT, symbol);
+    void *gmp = address ? NULL : dlopen("libgmp.so.10", RTLD_LAZY | RTLD_NOLOAD);
+
+    if (gmp) {
+        address = dlsym(gmp, symbol);
+        if (!address)
+            dlclose(gmp);
+    }
+    dlerror();
+    return address;
+}
+
+#else
+
+UNPROFILED static void *find_in_gmp(const char *symbol)
+{
+    (void)symbol;
+    return NULL;
+}
+
+#endif
+
+extern const char *const __gmp_version __attribute__((weak));
+
+UNPROFILED static const char *gmp_version(void)
+{
+    const char *const *version = &__gmp_version ? &__gmp_version : find_in_gmp("__gmp_version");
+
+    return version ? *version : NULL;
+}
+
+UNPROFILED body_t limbtrace_mpn_unchecked_gmp_body(const char *symbol)
+{
+    static bool warned;
+    const char *version = gmp_version();
+
+    if (!version || strcmp(version, "6.2.1") == 0 || strcmp(version, "6.3.0") == 0)
+        return NULL;
+
+    body_t body = (body_t)find_in_gmp(symbol);
+
+    if (!body && !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+        limbtrace_mpn_warn("the kernels replace internal functions of GMP ", version,
+                           ", but were checked only against 6.2.1 and 6.3.0\n",
+                           "  Link both libraries dynamically, so that GMP keeps its internal functions.",
+                           NULL);
+    return body;
+}

@@ -1,0 +1,22 @@
+dnl  mp_limb_t mpn_add_n(rp, up, vp, n): {rp,n} = {up,n} + {vp,n}; returns the carry.
+dnl  mpn_sub_n subtracts, and the _nc forms take a carry of 0 or 1 as well.
+dnl  n >= 1. rp may lie at or below either source.
+
+REGISTERS(`rp', %rdi, `up', %rsi, `vp', %rdx, `n', %rcx, `carry_in', %r8, `sum', %r9)
+
+dnl  ADD_N(name, instruction, argument_count)
+define(`ADD_N', `
+define(`STEP', `mov LIMB(up, $'`1), sum
+        $2      LIMB(vp, $'`1), sum
+        mov     sum, LIMB(rp, $'`1)')
+ENTRY($1)
+BODY($1, x86_64, $3, n)
+        CARRY_LOOP(n, `rp, up, vp', `xor %eax, %eax
+        IF($3 == 5, `neg carry_in')', `STEP')
+        setc    %al
+        KERNEL_RETURN')
+
+ADD_N(add_n, adc, 4)
+ADD_N(add_nc, adc, 5)
+ADD_N(sub_n, sbb, 4)
+ADD_N(sub_nc, sbb, 5)

@@ -1,0 +1,110 @@
+divert(-1)
+dnl  What the kernels share. An immediate inside a macro is written $(1), since $1 is an argument.
+
+dnl  BODY(name, path, argument_count, first_size [, second_size]) starts one path of a kernel.
+define(`BODY', `KERNEL(__gmpn_$1__$2, shift(shift($@)))')
+
+dnl  ENTRY(name) is GMP's symbol. It must stand right before the kernel's tuned BODY, and is 16 bytes long so
+dnl  as to fall into it, unless the kernel's `struct kernel' names a detour.
+define(`ENTRY', `_LT_END
+        .p2align 6
+        .skip   48, 0xcc
+        FUNCTION(limbtrace_mpn_detour_$1)
+        lea     limbtrace_mpn_$1(%rip), %r11
+        jmp     *%rax
+        _LT_END
+        .p2align 4
+        .globl  __gmpn_$1
+        FUNCTION(__gmpn_$1)
+        endbr64
+        mov     limbtrace_mpn_$1(%rip), %rax
+        test    %rax, %rax
+        jnz     limbtrace_mpn_detour_$1')
+
+dnl  FUNCTION(symbol) starts a function that has no hooks.
+define(`FUNCTION', `define(`_LT_SYMBOL', `$1').type $1, @function
+$1:
+        .cfi_startproc')
+
+dnl  L(name) is a label of the current function.
+define(`L', `.Llt._LT_SYMBOL.$1')
+
+dnl  REGISTERS(`name', register, ...) names registers.
+define(`REGISTERS', `ifelse(`$1', , , `define(`$1', `$2')REGISTERS(shift(shift($@)))')')
+
+dnl  DWORD(register) is its low half.
+define(`DWORD', `ifelse(regexp($1, `[0-9]'), -1, `patsubst($1, `%r', `%e')', `$1d')')
+
+dnl  LIMB(pointer, offset [, index]) addresses pointer[index + offset].
+define(`LIMB', `eval(8 * ($2))($1`'ifelse(`$3', , , `,$3,8'))')
+
+dnl  FOR(`variable', first, last, `text') repeats text, counting up. FOR_DOWN counts down.
+define(`FOR', `_FOR(`$1', eval($2), eval($3), 1, `$4')')
+define(`FOR_DOWN', `_FOR(`$1', eval($2), eval($3), -1, `$4')')
+define(`_FOR', `ifelse(eval(($3 - $2) * $4 >= 0), 1, `pushdef(`$1', $2)$5
+popdef(`$1')_FOR(`$1', eval($2 + $4), $3, $4, `$5')')')
+
+dnl  IF(condition, `text' [, `otherwise']) tests an integer expression.
+define(`IF', `ifelse(eval($1), 0, `$3', `$2')')
+
+dnl  PICK(index, item...) counts from 0.
+define(`PICK', `ifelse(eval($1), 0, `$2', `PICK(eval($1 - 1), shift(shift($@)))')')
+
+dnl  ADVANCE(limbs, pointer...) keeps the flags. ADVANCE_BY(register, limbs, pointer...) adds both.
+define(`ADVANCE', `ifelse(`$2', , , `lea LIMB($2, $1), $2
+        ADVANCE($1, shift(shift($@)))')')
+define(`ADVANCE_BY', `ifelse(`$3', , , `lea LIMB($3, $2, $1), $3
+        ADVANCE_BY($1, $2, shift(shift(shift($@))))')')
+
+dnl  CASE_ADDRESS(name, index, scratch, first, last) turns index into the address of the label
+dnl  L(name`'index), for `notrack jmp'.
+define(`CASE_ADDRESS', `lea L($1_table)(%rip), $3
+        movslq  eval(-4 * ($4))($3,$2,4), $2
+        add     $3, $2
+        .pushsection .rodata
+        .p2align 2
+L($1_table):
+FOR(`_case', $4, $5, `.long L($1`'_case) - L($1_table)')
+        .popsection')
+
+dnl  EACH_LIMB(name, index, `STEP') runs STEP(offset) for index + offset = index ... -1, where index <= 0.
+dnl  The loop changes the flags, so a step keeps its carry in a register.
+define(`EACH_LIMB', `test $(1), $2
+        jz      L($1_even)
+        $3(0)
+        inc     $2
+L($1_even):
+        test    $(2), $2
+        jz      L($1_fours)
+        $3(0)
+        $3(1)
+        add     $(2), $2
+L($1_fours):
+        test    $2, $2
+        jz      L($1_done)
+        .p2align 4
+L($1_loop):
+FOR(`_offset', 0, 3, `$3(_offset)')
+        add     $(4), $2
+        jnz     L($1_loop)
+L($1_done):')
+
+dnl  CARRY_LOOP(n, `pointer...', `START', `STEP') runs START, then STEP(offset) for n >= 1 limbs from the
+dnl  bottom up, and keeps CF in between. It enters an unrolled loop part of the way through, and changes
+dnl  n, r10 and r11 first.
+define(`CARRY_LOOP', `lea -1($1), %r10d
+        and     $(15), %r10d
+        dec     $1
+        shr     $(4), $1
+        ADVANCE_BY(%r10, 1, $2)
+        CASE_ADDRESS(left, %r10, %r11, 0, 15)
+        $3
+        notrack jmp *%r10
+        .p2align 4
+L(loop):
+        ADVANCE(16, $2)
+FOR_DOWN(`_left', 15, 0, `L(left`'_left):
+        $4(eval(-1 - _left))')
+        dec     $1
+        jns     L(loop)')
+divert(0)dnl

@@ -18,3 +18,7 @@ cli_libcli_a_SOURCES += \
 cli_libcli_a_SOURCES += \
     cli/util/json.c cli/util/output.c cli/util/table.c cli/util/table_text.c cli/util/terminal.c \
     cli/util/text.c cli/util/units.c
+
+cli_libcli_a_SOURCES += \
+    cli/symbols/dwarf_index.c cli/symbols/elf_index.c cli/symbols/module_file.c cli/symbols/names.c \
+    cli/symbols/resolver.c cli/symbols/spans.c cli/symbols/store.c cli/symbols/symbols.c

@@ -34,6 +34,13 @@ void symbols_store(struct symbols *symbols);
 
 void symbols_free(struct symbols *symbols);
 
+/* Whether a finished file of the run is as it was when first read. The first call notes its hash, which is
+ * stored with the symbols. */
+bool symbols_vouch_for_file(struct symbols *symbols, const char *name, GBytes *bytes);
+
+/* The names of the files with a noted hash, sorted. Free the list alone. */
+GList *symbols_vouched_files(struct symbols *symbols);
+
 /* Never NULL. The file is opened only when an address needs it. */
 struct symbol_table *symbols_table(struct symbols *symbols, const struct module_identity *identity);
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum element { MODULE, FUNCTION, CONTEXT, CALL_SITE, SIZE_ROW, WARNING };
+enum element { MODULE, FUNCTION, CONTEXT, CALL_SITE, SIZE_ROW, RANK_SHARE, WARNING };
 
 /* Strings are interned, so every identity is a few words. */
 struct identity {
@@ -84,6 +84,8 @@ struct profile *profile_new(void)
         .threads = g_ptr_array_new_with_free_func(g_free),
         .slowest = g_ptr_array_new_with_free_func(g_free),
         .warnings = g_ptr_array_new(),
+        .timeline = g_ptr_array_new_with_free_func(g_free),
+        .rank_shares = g_ptr_array_new_with_free_func(g_free),
         .index = g_new(struct profile_index, 1),
     };
     profile->index->strings = g_string_chunk_new(1 << 16);
@@ -101,6 +103,8 @@ void profile_free(struct profile *profile)
 
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
+    g_ptr_array_unref(profile->timeline);
+    g_ptr_array_unref(profile->rank_shares);
     g_string_chunk_free(profile->index->strings);
     g_hash_table_unref(profile->index->elements);
     g_free(profile->index);
@@ -245,6 +249,18 @@ struct size_row *profile_size_row(struct profile *profile, struct context *conte
     return remember(profile, identity, append(&context->sizes, row, g_free));
 }
 
+struct rank_share *profile_rank_share(struct profile *profile, struct function *function, int mpi_rank)
+{
+    const struct identity *identity = IDENTITY(RANK_SHARE, WORD(function), (uint64_t)mpi_rank);
+    struct rank_share *share = recall(profile, identity);
+
+    if (share)
+        return share;
+    share = g_new(struct rank_share, 1);
+    *share = (struct rank_share){.function = function, .mpi_rank = mpi_rank};
+    return remember(profile, identity, append(&profile->rank_shares, share, g_free));
+}
+
 struct process *profile_add_process(struct profile *profile)
 {
     struct process *process = g_new(struct process, 1);
@@ -259,6 +275,11 @@ struct thread *profile_add_thread(struct profile *profile, struct process *proce
 
     *thread = (struct thread){.id = profile->threads->len, .process = process};
     return append(&profile->threads, thread, g_free);
+}
+
+void profile_add_timeline_call(struct profile *profile, const struct call *call)
+{
+    g_ptr_array_add(profile->timeline, g_memdup2(call, sizeof *call));
 }
 
 void profile_offer_slow_call(struct profile *profile, const struct call *call)

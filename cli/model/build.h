@@ -31,11 +31,15 @@ struct call_site *profile_call_site(struct profile *profile, const struct call_s
 
 struct size_row *profile_size_row(struct profile *profile, struct context *context, const uint64_t limbs[2]);
 
+struct rank_share *profile_rank_share(struct profile *profile, struct function *function, int mpi_rank);
+
 struct process *profile_add_process(struct profile *profile);
 struct thread *profile_add_thread(struct profile *profile, struct process *process);
 
 /* Keeps a copy of call if it is among the slowest. */
 void profile_offer_slow_call(struct profile *profile, const struct call *call);
+
+void profile_add_timeline_call(struct profile *profile, const struct call *call);
 
 /* Adds the fields that are not derived. */
 void figures_add_self(struct figures *sum, const struct figures *addend);

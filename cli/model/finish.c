@@ -101,6 +101,16 @@ static gint smaller_size_first(gconstpointer one, gconstpointer other)
     return order ? order : COMPARE(left->limbs[1], right->limbs[1]);
 }
 
+/* The sort is stable, and readers add a caller before a callee that has the same start and length. */
+static gint earlier_call_first(gconstpointer one, gconstpointer other)
+{
+    const struct call *left = *(struct call *const *)one, *right = *(struct call *const *)other;
+    int order = COMPARE(left->thread->id, right->thread->id);
+
+    order = order ? order : COMPARE(left->start_realtime_ns, right->start_realtime_ns);
+    return order ? order : COMPARE(right->ns, left->ns);
+}
+
 void profile_finish(struct profile *profile)
 {
     total_contexts(profile);
@@ -109,6 +119,7 @@ void profile_finish(struct profile *profile)
     total_modules(profile);
     total_processes(profile);
 
+    g_ptr_array_sort(profile->timeline, earlier_call_first);
     g_ptr_array_sort_with_data(profile->roots, larger_context_first, profile);
     FOR_EACH (struct context, context, profile->contexts) {
         if (context->children)

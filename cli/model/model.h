@@ -28,6 +28,7 @@ enum measure {
     MEASURES_OFF_CPU = 8,
     MEASURES_SAMPLES = 16,
     MEASURES_SIZES = 32,
+    MEASURES_TIMELINE = 64,
 };
 
 struct source_line {
@@ -155,6 +156,13 @@ struct call {
     uint64_t limbs[2]; /* 0 when not known */
 };
 
+/* One MPI rank's part of a function's figures. */
+struct rank_share {
+    struct function *function;
+    int mpi_rank;
+    uint64_t calls, self_ns, total_ns;
+};
+
 struct profile {
     const char *mode;  /* "exact", "count", ... */
     unsigned measures; /* enum measure */
@@ -172,6 +180,13 @@ struct profile {
     GPtrArray *processes, *threads;
     GPtrArray *slowest;  /* struct call, the slowest first; at most SLOWEST_CALLS */
     GPtrArray *warnings; /* char *: what the reader of any view must be told */
+
+    /* struct call, by thread and then by start, a caller before its callees. Their times are raw. */
+    GPtrArray *timeline;
+    uint64_t timeline_dropped_calls; /* older calls that the rings had no room for */
+    uint64_t timeline_min_ns;        /* shorter calls were not kept */
+
+    GPtrArray *rank_shares; /* of the processes that belong to an MPI job */
 
     /* Derived. figures.total_ns is time summed over the threads, inside traced calls. */
     struct figures figures;

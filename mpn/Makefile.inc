@@ -5,16 +5,38 @@ mpnhooksdir = $(pkgdatadir)
 dist_mpnhooks_DATA = mpn/hooks/limbtrace-asm.m4
 
 MPN_C = mpn/kernels.h mpn/dispatch.h mpn/dispatch.c mpn/gmp_version.c mpn/paths.c mpn/warn.c \
-    mpn/generic/limbs.h mpn/generic/add.c mpn/generic/multiply.c mpn/generic/shift.c
+    mpn/generic/limbs.h mpn/generic/add.c mpn/generic/add_shifted.c mpn/generic/divide.c \
+    mpn/generic/multiply.c mpn/generic/shift.c
 
 # m4 reads these in order and writes one assembly file for each library.
-MPN_M4 = mpn/hooks/limbtrace-asm.m4 mpn/x86_64/defs.m4 mpn/x86_64/first_call.asm \
+MPN_M4 = \
+    mpn/hooks/limbtrace-asm.m4 \
+    mpn/x86_64/defs.m4 \
+    mpn/x86_64/first_call.asm \
     mpn/x86_64/baseline/rows.m4 \
     mpn/x86_64/baseline/add_n.asm \
+    mpn/x86_64/baseline/addlsh_n.asm \
+    mpn/x86_64/baseline/copy.asm \
+    mpn/x86_64/baseline/divexact_1.asm \
+    mpn/x86_64/baseline/divrem_1.asm \
     mpn/x86_64/baseline/mul_1.asm \
     mpn/x86_64/baseline/mul_basecase.asm \
+    mpn/x86_64/baseline/mullo_basecase.asm \
+    mpn/x86_64/baseline/popcount.asm \
+    mpn/x86_64/baseline/redc_1.asm \
+    mpn/x86_64/baseline/rsh1add_n.asm \
     mpn/x86_64/baseline/shift.asm \
-    mpn/x86_64/baseline/sqr_basecase.asm
+    mpn/x86_64/baseline/sqr_basecase.asm \
+    mpn/x86_64/adx/window.m4 \
+    mpn/x86_64/adx/mul_1.asm \
+    mpn/x86_64/adx/addlsh_n.asm \
+    mpn/x86_64/adx/mul_basecase.asm \
+    mpn/x86_64/adx/mullo_basecase.asm \
+    mpn/x86_64/adx/redc_1.asm \
+    mpn/x86_64/adx/rsh1add_n.asm \
+    mpn/x86_64/adx/sqr_basecase.asm \
+    mpn/x86_64/avx2/popcount.asm \
+    mpn/x86_64/avx2/shift.asm
 EXTRA_DIST += $(MPN_M4)
 
 MPN_LINK = -version-info 0:0:0 -Wl,-Bsymbolic-functions

@@ -14,10 +14,10 @@ limb_t GENERIC(add_n)(limb_t *rp, const limb_t *up, const limb_t *vp, long n)
     return add_row(rp, up, vp, n, 0);
 }
 
-limb_t GENERIC(add_nc)(limb_t *rp, const limb_t *up, const limb_t *vp, long n, limb_t limb)
+limb_t GENERIC(add_nc)(limb_t *rp, const limb_t *up, const limb_t *vp, long n, limb_t carry)
 {
     report_sizes(n, 0);
-    return add_row(rp, up, vp, n, limb);
+    return add_row(rp, up, vp, n, carry);
 }
 
 limb_t GENERIC(sub_n)(limb_t *rp, const limb_t *up, const limb_t *vp, long n)
@@ -26,8 +26,8 @@ limb_t GENERIC(sub_n)(limb_t *rp, const limb_t *up, const limb_t *vp, long n)
     return sub_row(rp, up, vp, n, 0);
 }
 
-limb_t GENERIC(sub_nc)(limb_t *rp, const limb_t *up, const limb_t *vp, long n, limb_t limb)
+limb_t GENERIC(sub_nc)(limb_t *rp, const limb_t *up, const limb_t *vp, long n, limb_t carry)
 {
     report_sizes(n, 0);
-    return sub_row(rp, up, vp, n, limb);
+    return sub_row(rp, up, vp, n, carry);
 }

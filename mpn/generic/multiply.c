@@ -59,3 +59,30 @@ void GENERIC(sqr_basecase)(limb_t *rp, const limb_t *up, long n)
         rp[n + i] = addmul_row(rp + 2 * i + 1, up + i + 1, n - i - 1, up[i]);
     double_and_add_squares(rp, up, n);
 }
+
+void GENERIC(mullo_basecase)(limb_t *rp, const limb_t *up, const limb_t *vp, long n)
+{
+    report_sizes(n, 0);
+    mul_row(rp, up, n, vp[0], 0);
+    for (long i = 1; i < n; i++)
+        addmul_row(rp + i, up, n - i, vp[i]);
+}
+
+/* Montgomery's reduction. Each row clears a limb of up, and parks its carry there until the end. */
+HELPER limb_t reduce(limb_t *rp, limb_t *up, const limb_t *mp, long n, limb_t inverse)
+{
+    report_sizes(n, 0);
+    for (long i = 0; i < n; i++)
+        up[i] = addmul_row(up + i, mp, n, up[i] * inverse);
+    return add_row(rp, up + n, up, n, 0);
+}
+
+limb_t GENERIC(redc_1)(limb_t *rp, limb_t *up, const limb_t *mp, long n, limb_t inverse)
+{
+    return reduce(rp, up, mp, n, inverse);
+}
+
+limb_t GENERIC(redc_2)(limb_t *rp, limb_t *up, const limb_t *mp, long n, const limb_t *inverse)
+{
+    return reduce(rp, up, mp, n, inverse[0]);
+}

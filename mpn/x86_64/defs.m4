@@ -107,4 +107,9 @@ FOR_DOWN(`_left', 15, 0, `L(left`'_left):
         $4(eval(-1 - _left))')
         dec     $1
         jns     L(loop)')
+
+dnl  BRANCH(`text') holds code that ends in KERNEL_RETURN. What it saves does not concern the code below it.
+define(`BRANCH', `.cfi_remember_state
+pushdef(`_LT_UNDO', defn(`_LT_UNDO'))$1
+popdef(`_LT_UNDO').cfi_restore_state')
 divert(0)dnl

@@ -4,15 +4,20 @@ dnl  n >= 1. rp may lie at or below either source.
 
 REGISTERS(`rp', %rdi, `up', %rsi, `vp', %rdx, `n', %rcx, `carry_in', %r8, `sum', %r9)
 
+dnl  COMBINE_STEP(offset), for CARRY_LOOP, with the instruction in COMBINE.
+define(`COMBINE_STEP', `mov LIMB(up, $1), sum
+        COMBINE LIMB(vp, $1), sum
+        mov     sum, LIMB(rp, $1)')
+
+dnl  TAKE_CARRY(argument_count) clears rax, and sets CF to the fifth argument if there is one.
+define(`TAKE_CARRY', `xor %eax, %eax
+        IF($1 == 5, `neg carry_in')')
+
 dnl  ADD_N(name, instruction, argument_count)
-define(`ADD_N', `
-define(`STEP', `mov LIMB(up, $'`1), sum
-        $2      LIMB(vp, $'`1), sum
-        mov     sum, LIMB(rp, $'`1)')
+define(`ADD_N', `define(`COMBINE', $2)
 ENTRY($1)
 BODY($1, x86_64, $3, n)
-        CARRY_LOOP(n, `rp, up, vp', `xor %eax, %eax
-        IF($3 == 5, `neg carry_in')', `STEP')
+        CARRY_LOOP(n, `rp, up, vp', `TAKE_CARRY($3)', `COMBINE_STEP')
         setc    %al
         KERNEL_RETURN')
 

@@ -6,7 +6,6 @@ REGISTERS(`rp', %rdi, `up', %rsi, `n', %rdx, `v', %rcx, `carry', %r8, `i', %r9, 
 
 dnl  MUL_1(name, argument_count, `STEP')
 define(`MUL_1', `
-ENTRY($1)
 BODY($1, x86_64, $2, n)
         IF($2 == 4, `xor DWORD(carry), DWORD(carry)')
         ADVANCE_BY(n, 0, rp, up)

@@ -4,7 +4,6 @@ dnl  un >= vn >= 1. rp overlaps neither source.
 REGISTERS(`rp', %rdi, `up', %rsi, `un', %rdx, `vp', %rcx, `vn', %r8, `i', %r9, `sum', %r10, `carry', %r11,
           `v', %rbx, `minus_un', %rbp)
 
-ENTRY(mul_basecase)
 BODY(mul_basecase, x86_64, 5, un, vn)
         KERNEL_SAVE(v, minus_un)
         ADVANCE_BY(un, 0, rp, up)

@@ -8,17 +8,19 @@ define(`MUL_STEP', `mov LIMB(up, $1, i), %rax
         mov     %rax, LIMB(rp, $1, i)
         mov     %rdx, carry')
 
-define(`ACCUMULATE_STEP', `mov LIMB(up, $2, i), %rax
+dnl  ACCUMULATE_STEP(offset, instruction, multiplicand, addend [, `code that changes sum'])
+define(`ACCUMULATE_STEP', `mov LIMB($3, $1, i), %rax
         mul     v
-        mov     LIMB(rp, $2, i), sum
-        $1      %rax, sum
+        mov     LIMB($4, $1, i), sum
+        $5
+        $2      %rax, sum
         adc     $(0), %rdx
-        $1      carry, sum
+        $2      carry, sum
         adc     $(0), %rdx
-        mov     sum, LIMB(rp, $2, i)
+        mov     sum, LIMB(rp, $1, i)
         mov     %rdx, carry')
-define(`ADDMUL_STEP', `ACCUMULATE_STEP(add, $1)')
-define(`SUBMUL_STEP', `ACCUMULATE_STEP(sub, $1)')
+define(`ADDMUL_STEP', `ACCUMULATE_STEP($1, add, up, rp)')
+define(`SUBMUL_STEP', `ACCUMULATE_STEP($1, sub, up, rp)')
 
 dnl  ROW(name, negative_length, `STEP') runs a row that ends at rp and up, starting with no carry.
 define(`ROW', `mov $2, i

@@ -17,7 +17,6 @@ define(`SHIFT_LIMBS', `$1 LIMB(up, $2), %xmm0
 
 dnl  SHIFT(name, direction of travel, complement)
 define(`SHIFT', `define(`DIRECTION', `($2)')define(`COMPLEMENT', $3)
-ENTRY($1)
 BODY($1, x86_64, 4, n)
         IF($2 < 0, `ADVANCE_BY(n, -1, rp, up)')
         IF($3, `pcmpeqd ones, ones')
@@ -49,4 +48,5 @@ L(last):
         KERNEL_RETURN')
 
 SHIFT(lshift, -1, 0)
+SHIFT(lshiftc, -1, 1)
 SHIFT(rshift, 1, 0)

@@ -4,7 +4,6 @@ dnl  n >= 1, no overlap. Sums the products up[j] * up[k] for j < k, then doubles
 REGISTERS(`rp', %rdi, `up', %rsi, `n', %rdx, `v', %rcx, `minus_n', %r8, `i', %r9, `sum', %r10, `carry', %r11,
           `minus_length', %rbx)
 
-ENTRY(sqr_basecase)
 BODY(sqr_basecase, x86_64, 3, n)
         KERNEL_SAVE(minus_length)
         movq    $0, (rp)

@@ -1,0 +1,118 @@
+/* kernel_speed ROUNDS KERNEL|all SIZE,... LIBRARY...
+ *
+ * Prints a kernel, a size and each library's TSC ticks for one call (nan if it lacks the kernel): the least
+ * of ROUNDS short runs, in which libraries and sizes take turns. */
+#include "tests/kernels/calls.h"
+
+#include <dlfcn.h>
+#include <err.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <x86intrin.h>
+
+enum { MAX_LIMBS = 1000, MAX_SIZES = 1000, MAX_LIBRARIES = 8, LIMBS_PER_RUN = 12000 };
+
+/* The operands are aligned to 16 bytes but not to 32, as is half of what malloc returns. */
+static struct {
+    limb_t before_r[2], r[2 * MAX_LIMBS + 216], u[2 * MAX_LIMBS + 216], v[MAX_LIMBS];
+} __attribute__((aligned(4096))) operands;
+
+static void *libraries[MAX_LIBRARIES];
+static int library_count, size_count;
+static long sizes[MAX_SIZES];
+
+__attribute__((noinline, aligned(64))) static double time_calls(any_kernel_t kernel, const struct call *call,
+                                                                long count)
+{
+    invoke(kernel, call);
+    _mm_lfence();
+
+    limb_t start = __rdtsc();
+
+    for (long i = 0; i < count; i++)
+        invoke(kernel, call);
+    _mm_lfence();
+    return (double)(__rdtsc() - start) / (double)count;
+}
+
+static double time_size(any_kernel_t kernel, const struct shape *shape, long n)
+{
+    struct call call = {.shape = shape,
+                        .n = n,
+                        .m = strchr(shape->arguments, 'm') ? n : 0,
+                        .r = operands.r,
+                        .u = operands.u,
+                        .v = operands.v,
+                        .limb = 0x1234567890abcdef};
+
+    set_arguments(&call);
+    return time_calls(kernel, &call, 1 + LIMBS_PER_RUN / (8 + (shape->traits & QUADRATIC ? n * n : n)));
+}
+
+static void time_kernel(const struct shape *shape, long rounds)
+{
+    static double best[MAX_SIZES][MAX_LIBRARIES];
+    any_kernel_t kernels[MAX_LIBRARIES];
+
+    for (int library = 0; library < library_count; library++) {
+        kernels[library] = find_kernel(libraries[library], shape->name, NULL);
+        for (int size = 0; size < size_count; size++)
+            best[size][library] = NAN;
+    }
+    for (long round = 0; round < rounds; round++)
+        for (int size = 0; size < size_count; size++)
+            for (int library = 0; library < library_count; library++)
+                if (kernels[library])
+                    best[size][library] =
+                        fmin(best[size][library], time_size(kernels[library], shape, sizes[size]));
+    for (int size = 0; size < size_count; size++) {
+        printf("%s %ld", shape->name, sizes[size]);
+        for (int library = 0; library < library_count; library++)
+            printf(" %.2f", best[size][library]);
+        putchar('\n');
+    }
+}
+
+/* A chain of multiplications takes three cycles a link on every processor that has mulx. */
+static double ticks_per_cycle(void)
+{
+    enum { LINKS = 10000, CYCLES_PER_LINK = 3, RUNS = 2000 };
+    double best = INFINITY;
+
+    for (int run = 0; run < RUNS; run++) {
+        limb_t start = __rdtsc(), product = start;
+
+        for (int link = 0; link < LINKS; link++)
+            __asm__ volatile("imul %0, %0" : "+r"(product));
+        _mm_lfence();
+        best = fmin(best, (double)(__rdtsc() - start) / (LINKS * CYCLES_PER_LINK));
+    }
+    return best;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 5 || argc > 4 + MAX_LIBRARIES)
+        errx(2, "usage: kernel_speed ROUNDS KERNEL|all SIZE,... LIBRARY...");
+    for (char *size = strtok(argv[3], ","); size && size_count < MAX_SIZES; size = strtok(NULL, ",")) {
+        sizes[size_count] = strtol(size, NULL, 10);
+        if (sizes[size_count] < 1 || sizes[size_count++] > MAX_LIMBS)
+            errx(2, "size %s is not between 1 and %d", size, MAX_LIMBS);
+    }
+    for (char **path = argv + 4; *path; path++) {
+        libraries[library_count] = dlopen(*path, RTLD_NOW);
+        if (!libraries[library_count++])
+            errx(1, "%s", dlerror());
+    }
+    for (int i = 0; i < 2 * MAX_LIMBS; i++) {
+        operands.u[i] = random_limb();
+        operands.v[i / 2] = random_limb();
+    }
+    printf("ticks_per_cycle %.4f\n", ticks_per_cycle());
+    for (const struct shape *shape = shapes; shape->name; shape++)
+        if (strcmp(argv[2], "all") == 0 || strcmp(argv[2], shape->name) == 0)
+            time_kernel(shape, strtol(argv[1], NULL, 10));
+    return 0;
+}

@@ -1,0 +1,111 @@
+dnl  mp_limb_t mpn_lshift(rp, up, n, bits), mpn_lshiftc, mpn_rshift; void mpn_copyi(rp, up, n), mpn_copyd,
+dnl  mpn_com. The contracts are in baseline/shift.asm and baseline/copy.asm.
+dnl
+dnl  The vectors at both ends are made first and stored last, so the loop between them can store to aligned
+dnl  addresses, needs no remainder, and never reads what it has overwritten:
+dnl
+dnl      | bottom |                      |  top   |
+dnl           | aligned | aligned | aligned |
+
+REGISTERS(`rp', %rdi, `up', %rsi, `n', %rdx, `bits', %ecx, `i', %r8, `own_bits', %xmm4, `other_bits', %xmm5)
+
+dnl  The macros below take a vector's size as x or y.
+define(`VECTOR', `%$1mm$2')
+define(`VECTOR_LIMBS', `ifelse($1, x, 2, 4)')
+
+dnl  MERGE(size, register) shifts the register's limbs, and fills them from their neighbours in register 3.
+define(`MERGE', `IF(DIRECTION > 0, vpsrlq, vpsllq) own_bits, VECTOR($1, $2), VECTOR($1, $2)
+        IF(DIRECTION > 0, vpsllq, vpsrlq) other_bits, VECTOR($1, 3), VECTOR($1, 3)
+        vpor    VECTOR($1, 3), VECTOR($1, $2), VECTOR($1, $2)')
+
+dnl  OWN_NEIGHBOURS(size, register) moves the register along by a limb into register 3, bringing in a zero.
+define(`OWN_NEIGHBOURS', `ifelse($1, x,
+`IF(DIRECTION > 0, vpsrldq, vpslldq) $(8), VECTOR(x, $2), %xmm3',
+`vperm2i128 $(IF(DIRECTION > 0, 0x81, 0x08)), VECTOR(y, $2), VECTOR(y, $2), %ymm3
+        vpalignr $(8), IF(DIRECTION > 0, `VECTOR(y, $2), %ymm3', `%ymm3, VECTOR(y, $2)'), %ymm3')')
+
+dnl  MAKE(size, register, offset, index, has_neighbours) computes the result at that place.
+define(`MAKE', `IF(COMPLEMENT && !SHIFTS, `vpxor LIMB(up, $3, $4), VECTOR($1, 6), VECTOR($1, $2)',
+                                          `vmovdqu LIMB(up, $3, $4), VECTOR($1, $2)')
+IF(SHIFTS, `IF($5, `vmovdqu LIMB(up, $3 + DIRECTION, $4), VECTOR($1, 3)', `OWN_NEIGHBOURS($1, $2)')
+        MERGE($1, $2)
+        IF(COMPLEMENT, `vpxor VECTOR($1, 6), VECTOR($1, $2), VECTOR($1, $2)')')')
+
+define(`MAKE_ENDS', `IF(COMPLEMENT, `vpcmpeqd VECTOR($1, 6), VECTOR($1, 6), VECTOR($1, 6)')
+        MAKE($1, 0, 0, , DIRECTION > 0)
+        MAKE($1, 1, -VECTOR_LIMBS($1), n, DIRECTION < 0)')
+
+define(`STORE_ENDS', `vmovdqu VECTOR($1, 0), (rp)
+        vmovdqu VECTOR($1, 1), LIMB(rp, -VECTOR_LIMBS($1), n)
+        ifelse($1, y, vzeroupper)
+        KERNEL_RETURN')
+
+define(`MIDDLE_UPWARDS', `lea 32(rp), i
+        and     $(-32), i
+        sub     rp, i
+        shr     $(3), i
+        lea     -4(n), %r9
+        .p2align 5
+L(middle):
+        MAKE(y, 2, 0, i, 1)
+        vmovdqu %ymm2, LIMB(rp, 0, i)
+        add     $(4), i
+        cmp     %r9, i
+        jb      L(middle)')
+
+define(`MIDDLE_DOWNWARDS', `lea LIMB(rp, -5, n), i
+        and     $(-32), i
+        sub     rp, i
+        shr     $(3), i
+        .p2align 5
+L(middle):
+        MAKE(y, 2, 0, i, 1)
+        vmovdqu %ymm2, LIMB(rp, 0, i)
+        sub     $(4), i
+        jg      L(middle)')
+
+dnl  MOVE(name, direction of travel, shifts, complement)
+define(`MOVE', `define(`DIRECTION', `($2)')define(`SHIFTS', $3)define(`COMPLEMENT', $4)
+ENTRY($1)
+BODY($1, avx2, eval(3 + $3), n)
+IF($3, `vmovd bits, own_bits
+        neg     bits
+        and     $(63), bits
+        vmovd   bits, other_bits
+        IF($2 > 0, `mov (up), %rax', `mov LIMB(up, -1, n), %rax')
+        IF($2 > 0, shl, shr) %cl, %rax')
+        cmp     $(4), n
+        jbe     L(four)
+        MAKE_ENDS(y)
+        cmp     $(8), n
+        ja      L(many)
+        STORE_ENDS(y)
+L(four):
+        cmp     $(2 + $3), n
+        jb      L(few)
+        MAKE_ENDS(x)
+        STORE_ENDS(x)
+L(many):
+        IF($2 > 0, `MIDDLE_UPWARDS', `MIDDLE_DOWNWARDS')
+        STORE_ENDS(y)
+L(few):
+        IF($4, `vpcmpeqd %xmm6, %xmm6, %xmm6')
+        cmp     $(1), n
+        IF($3, `ja L(two)', `jb L(done)')
+        vmovq   (up), %xmm0
+        IF($3, `IF($2 > 0, vpsrlq, vpsllq) own_bits, %xmm0, %xmm0')
+        IF($4, `vpxor %xmm6, %xmm0, %xmm0')
+        vmovq   %xmm0, (rp)
+L(done):
+        KERNEL_RETURN
+IF($3, `L(two):
+        MAKE(x, 0, 0, , 0)
+        vmovdqu %xmm0, (rp)
+        KERNEL_RETURN')')
+
+MOVE(lshift, -1, 1, 0)
+MOVE(lshiftc, -1, 1, 1)
+MOVE(rshift, 1, 1, 0)
+MOVE(copyi, 1, 0, 0)
+MOVE(copyd, -1, 0, 0)
+MOVE(com, 1, 0, 1)

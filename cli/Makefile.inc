@@ -1,6 +1,7 @@
 # Everything but main() is an archive, so that unit tests and fuzzers link the same code.
-CLI_CPPFLAGS = $(AM_CPPFLAGS) $(CLI_CFLAGS)
-CLI_LDADD = cli/libcli.a $(CLI_LIBS) -liberty -lm
+CLI_CPPFLAGS = $(AM_CPPFLAGS) $(CLI_CFLAGS) \
+    -DINSTALLED_BIN_DIRECTORY='"$(bindir)"' -DINSTALLED_LIB_DIRECTORY='"$(libdir)"'
+CLI_LDADD = cli/libcli.a cli/libpending.a $(CLI_LIBS) -liberty -lm
 
 noinst_LIBRARIES += cli/libcli.a
 cli_libcli_a_CPPFLAGS = $(CLI_CPPFLAGS)
@@ -18,6 +19,26 @@ cli_libcli_a_SOURCES += \
 cli_libcli_a_SOURCES += \
     cli/util/json.c cli/util/output.c cli/util/table.c cli/util/table_text.c cli/util/terminal.c \
     cli/util/text.c cli/util/units.c
+
+cli_libcli_a_SOURCES += \
+    cli/read/fate.c cli/read/load.c cli/read/load_options.c cli/read/load_run.c cli/read/note.c \
+    cli/read/runs.c
+
+cli_libcli_a_SOURCES += \
+    cli/commands/record.c cli/record/child.c cli/record/forecast.c cli/record/inspect.c cli/record/preload.c \
+    cli/record/settings.c
+
+cli_libcli_a_SOURCES += \
+    cli/commands/report.c cli/report/advice.c cli/report/algorithms.c cli/report/branches.c \
+    cli/report/callers.c cli/report/cells.c cli/report/exclusion.c cli/report/flat.c cli/report/heading.c \
+    cli/report/modules.c cli/report/overhead.c cli/report/processes.c cli/report/records.c \
+    cli/report/recursion.c cli/report/report.c cli/report/reverse.c cli/report/run_list.c \
+    cli/report/select.c cli/report/sizes.c cli/report/slowest.c cli/report/summary.c cli/report/threads.c \
+    cli/report/tree.c cli/report/views.c
+
+noinst_LIBRARIES += cli/libpending.a
+cli_libpending_a_CPPFLAGS = $(CLI_CPPFLAGS)
+cli_libpending_a_SOURCES = cli/read/pending.c
 
 cli_libcli_a_SOURCES += \
     cli/symbols/dwarf_index.c cli/symbols/elf_index.c cli/symbols/module_file.c cli/symbols/names.c \

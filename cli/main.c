@@ -16,6 +16,8 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"record", record_command, "Run a program and record its calls"},
+    {"report", report_command, "Print a profile as text, JSON or CSV"},
     {NULL, NULL, NULL},
 };
 

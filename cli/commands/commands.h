@@ -3,4 +3,7 @@
 #ifndef CLI_COMMANDS_COMMANDS_H
 #define CLI_COMMANDS_COMMANDS_H
 
+int record_command(int argc, char **argv);
+int report_command(int argc, char **argv);
+
 #endif

@@ -168,6 +168,7 @@ struct profile {
     unsigned measures; /* enum measure */
     bool raw;          /* the hooks' cost is left in */
     const char *run_name;
+    const char *command; /* what `record` was asked to run, quoted for a shell; or NULL */
     unsigned run_count; /* how many runs were added up */
     uint64_t lost_calls[LOSSES];
     uint64_t setup_ns;   /* the runtime's slow paths, which no context includes */

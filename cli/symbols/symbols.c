@@ -96,9 +96,13 @@ void symbols_free(struct symbols *symbols)
     g_free(symbols);
 }
 
-bool symbols_vouch_for_file(struct symbols *symbols, const char *name, GBytes *bytes)
+bool symbols_vouch_for_file(struct symbols *symbols, const char *name, GBytes *bytes, bool finished)
 {
     const uint64_t *known = g_hash_table_lookup(symbols->file_hashes, name);
+
+    if (!known && !finished)
+        return true;
+
     uint64_t hash = XXH3_64bits(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 
     if (known)

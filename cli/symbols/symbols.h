@@ -34,9 +34,9 @@ void symbols_store(struct symbols *symbols);
 
 void symbols_free(struct symbols *symbols);
 
-/* Whether a finished file of the run is as it was when first read. The first call notes its hash, which is
- * stored with the symbols. */
-bool symbols_vouch_for_file(struct symbols *symbols, const char *name, GBytes *bytes);
+/* False if a file of the run differs from its noted hash. The hash is noted when the file is first seen
+ * finished, and stored with the symbols. */
+bool symbols_vouch_for_file(struct symbols *symbols, const char *name, GBytes *bytes, bool finished);
 
 /* The names of the files with a noted hash, sorted. Free the list alone. */
 GList *symbols_vouched_files(struct symbols *symbols);

@@ -89,7 +89,7 @@ const struct cell *table_cell(const struct table *table, size_t row, size_t colu
     return &g_array_index(table->cells, struct cell, row * table->column_count + column);
 }
 
-static void write_csv_cell(const struct cell *cell, FILE *stream)
+void cell_write_csv(const struct cell *cell, FILE *stream)
 {
     if (cell->kind == CELL_TEXT)
         text_write_csv(stream, cell->text);
@@ -114,13 +114,13 @@ void table_write_csv(const struct table *table, FILE *stream)
             if (line == 0)
                 fputs(table->columns[column].key, stream);
             else
-                write_csv_cell(table_cell(table, line - 1, column), stream);
+                cell_write_csv(table_cell(table, line - 1, column), stream);
         }
         putc('\n', stream);
     }
 }
 
-static void write_json_cell(const struct cell *cell, struct json *json, const char *key)
+void cell_write_json(const struct cell *cell, struct json *json, const char *key)
 {
     if (cell->kind == CELL_TEXT)
         json_string(json, key, cell->text);
@@ -141,7 +141,7 @@ void table_write_json(const struct table *table, struct json *json, const char *
         json_begin_object(json, NULL);
         for (size_t column = 0; column < table->column_count; column++)
             if (table->columns[column].key)
-                write_json_cell(table_cell(table, row, column), json, table->columns[column].key);
+                cell_write_json(table_cell(table, row, column), json, table->columns[column].key);
         json_end_object(json);
     }
     json_end_array(json);

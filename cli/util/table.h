@@ -1,8 +1,8 @@
 /* Rows that are filled once and written as aligned text, CSV or JSON:
  *
- *     static const struct column columns[] = {{"self_ns", "Self", UNIT_NS, 0}, {"name", "Function",
- * UNIT_TEXT, 0}}; g_autoptr(Table) table = table_new(columns, G_N_ELEMENTS(columns)); TABLE_ROW(table,
- * cell_if(timed, cell_number(self_ns)), cell_text(name));
+ *     static const struct column columns[] = {{"self_ns", "Self", UNIT_NS, 0}, ...};
+ *     g_autoptr(Table) table = table_new(columns, G_N_ELEMENTS(columns));
+ *     TABLE_ROW(table, cell_if(timed, cell_number(self_ns)), ...);
  *
  * Text leaves out a column in which every cell is null. */
 #ifndef CLI_UTIL_TABLE_H
@@ -51,6 +51,9 @@ struct cell cell_flag(bool flag);
 struct cell cell_if(bool known, struct cell cell);
 struct cell cell_styled(enum style style, struct cell cell);
 struct cell cell_between(const char *before, struct cell cell, const char *after);
+
+void cell_write_csv(const struct cell *cell, FILE *stream);
+void cell_write_json(const struct cell *cell, struct json *json, const char *key);
 
 typedef struct table {
     const struct column *columns;

@@ -1,0 +1,197 @@
+/* limbtrace record: runs a program with the tracer preloaded. */
+#include "cli/commands/commands.h"
+#include "cli/read/load.h"
+#include "cli/read/runs.h"
+#include "cli/record/child.h"
+#include "cli/record/forecast.h"
+#include "cli/record/preload.h"
+#include "cli/record/settings.h"
+#include "cli/util/error.h"
+#include "cli/util/text.h"
+#include "cli/util/units.h"
+#include "libtrace/format/run.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 }; /* as in a shell */
+
+struct request {
+    const char *output;
+    bool quiet;
+    char **command;
+    char **environment;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct request *request = state->input;
+
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &request->environment;
+        return 0;
+    case 'o':
+        if (!*argument)
+            argp_error(state, "--output takes the path of a directory");
+        request->output = argument;
+        return 0;
+    case 'q':
+        request->quiet = true;
+        return 0;
+    case ARGP_KEY_ARGS:
+        request->command = state->argv + state->next;
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        argp_error(state, "name the program to record");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static void parse_arguments(int argc, char **argv, struct request *request)
+{
+    static const struct argp_option options[] = {
+        {"output", 'o', "PROFILE", 0,
+         "The profile to add a run to; limbtrace.data by default [LIMBTRACE_OUT]", 0},
+        {"quiet", 'q', NULL, 0, "Print only warnings about the finished recording", 0},
+        {0},
+    };
+    const struct argp_child children[] = {{.argp = settings_argp()}, {0}};
+    const struct argp argp = {
+        .options = options,
+        .parser = parse_option,
+        .args_doc = "[--] PROGRAM [ARGUMENT...]",
+        .doc = "Run a program and record its calls and its descendants' as a new run of a profile.\v"
+               "A program linked with -ltrace takes the variables in brackets. The exit status is the "
+               "program's.",
+        .children = children,
+    };
+
+    argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, request);
+}
+
+/* Returns the run's directory, or NULL after a warning. */
+static char *begin_run(struct request *request, uint64_t realtime_ns)
+{
+    const char *profile = profile_path(request->output);
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *absolute = g_build_filename(g_path_is_absolute(profile) ? "/" : here, profile, NULL);
+    char name[RUN_NAME_BYTES];
+
+    run_name(name, request->environment, realtime_ns, getpid());
+    request->environment = g_environ_setenv(request->environment, "LIMBTRACE_OUT", absolute, TRUE);
+    request->environment = g_environ_setenv(request->environment, "LIMBTRACE_RUN", name, TRUE);
+
+    g_autofree char *directory = g_build_filename(profile, name, NULL);
+
+    if (g_mkdir_with_parents(directory, 0777) == 0 && access(directory, W_OK) == 0)
+        return g_steal_pointer(&directory);
+    complain("cannot write the profile %s: %s\n  The program runs unrecorded. Choose another place with -o.",
+             profile, g_strerror(errno));
+    return NULL;
+}
+
+/* The last rank to end reads the run for all of them. */
+static bool other_ranks_run_on(const struct request *request, const char *directory)
+{
+    g_autoptr(GPtrArray) notes = mpi_rank(request->environment) >= 0 ? run_notes(directory, NULL) : NULL;
+
+    FOR_EACH (struct note, note, notes)
+        if (note->ending == ENDING_UNKNOWN)
+            return true;
+    return false;
+}
+
+static void print_summary(const struct request *request, const struct profile *profile)
+{
+    bool counted = profile->measures & MEASURES_CALLS;
+    uint64_t count = counted ? profile->figures.calls : profile->figures.samples;
+    g_autofree char *path = text_for_shell(profile_path(request->output));
+
+    complain("recorded %s %s%s in %s. Next: limbtrace report%s%s", format_count(count).text,
+             counted ? "call" : "sample", text_plural(count), format_ns(profile->elapsed_ns).text,
+             request->output ? " " : "", request->output ? path : "");
+}
+
+/* Reading the run stores its symbols, while the binaries are still the ones that ran. */
+static void finish_run(const struct request *request, const char *directory, bool foretold)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Profile) profile = profile_load(directory, &(struct load_options){0}, &error);
+
+    if (!profile) {
+        if (foretold && g_str_has_prefix(error->message, "no calls were recorded"))
+            complain("no calls were recorded");
+        else
+            complain("%s", error->message);
+        return;
+    }
+    profile_print_warnings(profile);
+    if (!request->quiet && isatty(STDERR_FILENO))
+        print_summary(request, profile);
+}
+
+static int refuse_program(const struct request *request, const char *directory, int failure)
+{
+    const char *program = request->command[0];
+    bool lies_here = !strchr(program, '/') && g_file_test(program, G_FILE_TEST_IS_REGULAR);
+
+    complain("cannot run %s: %s%s%s", program, g_strerror(failure),
+             lies_here ? "\n  For the one in this directory, write ./" : "", lies_here ? program : "");
+    if (directory && rmdir(directory) == 0)
+        rmdir(profile_path(request->output));
+    return failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
+static int record(struct request *request, struct note *note)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) plain_environment = g_strdupv(request->environment);
+
+    if (!preload_tracer(&request->environment, &error))
+        return report_failure(error);
+
+    g_autofree char *directory = begin_run(request, note->start_realtime_ns);
+    struct forecast forecast =
+        forecast_recording((const char *const *)request->command, request->environment);
+    bool foretold = directory && forecast.certain && !request->quiet;
+    struct child child;
+
+    note->diagnosis = forecast.diagnosis;
+    if (foretold)
+        complain("%s It runs anyway, since what it starts or loads may record.", note->diagnosis);
+
+    int failure = child_start(&child, request->command, directory ? request->environment : plain_environment);
+
+    if (failure)
+        return refuse_program(request, directory, failure);
+    note->pid = child.pid;
+    if (directory)
+        note_write(note, directory, NULL);
+    child_wait(&child, note);
+    if (directory && !note_write(note, directory, &error))
+        complain("%s", error->message);
+    if (directory && !other_ranks_run_on(request, directory))
+        finish_run(request, directory, foretold);
+    return child_imitate(note);
+}
+
+int record_command(int argc, char **argv)
+{
+    struct request request = {.environment = g_get_environ()};
+    g_autoptr(Note) note = g_new0(struct note, 1);
+
+    parse_arguments(argc, argv, &request);
+    note->command = text_command_line((const char *const *)request.command);
+    note->host = g_strdup(g_get_host_name());
+    note->start_realtime_ns = (uint64_t)g_get_real_time() * 1000;
+    note->start_monotonic_ns = (uint64_t)g_get_monotonic_time() * 1000;
+
+    int status = record(&request, note);
+
+    g_strfreev(request.environment);
+    return status;
+}

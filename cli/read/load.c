@@ -1,0 +1,178 @@
+#include "cli/read/load.h"
+
+#include "cli/model/build.h"
+#include "cli/read/load_run.h"
+#include "cli/util/error.h"
+#include "cli/util/text.h"
+#include "cli/util/units.h"
+
+#include <string.h>
+
+enum { MOST_NAMES_LISTED = 12 };
+
+GPtrArray *profile_list_runs(const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) runs = runs_find(profile_path(path), error);
+    GPtrArray *names = runs ? g_ptr_array_new_with_free_func(g_free) : NULL;
+
+    FOR_EACH (struct run, run, runs)
+        g_ptr_array_add(names, g_strdup(run->name));
+    return names;
+}
+
+static const struct run *choose_run(const GPtrArray *runs, const char *path, const char *wanted,
+                                    GError **error)
+{
+    gint64 number, count = runs->len;
+
+    if (!wanted)
+        return runs->pdata[count - 1];
+    FOR_EACH (struct run, run, runs)
+        if (strcmp(run->name, wanted) == 0)
+            return run;
+    if (g_ascii_string_to_signed(wanted, 10, -count, count, &number, NULL) && number != 0)
+        return runs->pdata[number > 0 ? number - 1 : count + number];
+    fail(error, "%s has no run '%s'\n  List its runs with: limbtrace report --runs", path, wanted);
+    return NULL;
+}
+
+static bool load_all_runs(struct profile *profile, const GPtrArray *runs, const struct read_options *options,
+                          GError **error)
+{
+    FOR_EACH (struct run, run, runs) {
+        if (!load_run(profile, run, options, error)) {
+            g_prefix_error(error, "cannot add up the runs: ");
+            return false;
+        }
+    }
+    if (runs->len > 1)
+        profile->run_name = NULL;
+    return true;
+}
+
+bool profile_load_into(struct profile *profile, const char *path, const struct load_options *options,
+                       GError **error)
+{
+    path = profile_path(path);
+
+    g_autoptr(GPtrArray) runs = runs_find(path, error);
+
+    if (!runs)
+        return false;
+    profile->raw = options->raw;
+    if (options->all_runs)
+        return load_all_runs(profile, runs, &options->read, error);
+
+    const struct run *run = choose_run(runs, path, options->run, error);
+
+    if (run && !options->run && runs->len > 1)
+        profile_warn(profile, "this is the latest of %u runs in %s (see --run, --all-runs and report --runs)",
+                     runs->len, path);
+    return run && load_run(profile, run, &options->read, error);
+}
+
+static void warn_of_lost_calls(struct profile *profile)
+{
+    static const char *const causes[LOSSES] = {
+        [LOSS_CONTEXTS] = "a thread reached the limit on contexts\n  Raise it with record --max-contexts or "
+                          "LIMBTRACE_MAX_CONTEXTS.",
+        [LOSS_DEPTH] = "a thread reached the limit on depth\n  Raise it with record --max-depth or "
+                       "LIMBTRACE_MAX_DEPTH.",
+        [LOSS_FILE_SIZE] =
+            "a process reached the limit on its file's size\n  Raise it with record --max-size or "
+            "LIMBTRACE_MAX_SIZE.",
+        [LOSS_DISK] = "a process's file could not grow\n  Free some disk space, raise ulimit -f, or record "
+                      "elsewhere with record -o or LIMBTRACE_OUT.",
+        [LOSS_MEMORY] = "the tracer could not map more memory\n  Raise ulimit -v, or free some memory.",
+    };
+
+    for (int loss = 0; loss < LOSSES; loss++)
+        if (profile->lost_calls[loss])
+            profile_warn(profile, "%s call%s lost: %s", format_count(profile->lost_calls[loss]).text,
+                         profile->lost_calls[loss] == 1 ? " was" : "s were", causes[loss]);
+}
+
+/* "a, b, c": the programs of a profile, or its threads. */
+static char *list_names(const struct profile *profile, bool threads)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GString *list = g_string_new(NULL);
+
+    FOR_EACH (struct thread, thread, profile->threads) {
+        const char *name = threads ? thread->name : thread->process->program;
+
+        if (name && g_hash_table_add(seen, (void *)name) && g_hash_table_size(seen) <= MOST_NAMES_LISTED)
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", name);
+    }
+    if (g_hash_table_size(seen) > MOST_NAMES_LISTED)
+        g_string_append(list, ", ...");
+    return g_string_free(list, FALSE);
+}
+
+/* Sets error if it is the last of the filters that left nothing. */
+static void blame_filters(const char *path, const struct load_options *options, GError **error)
+{
+    struct load_options wider = *options;
+    bool by_thread = options->read.thread != NULL;
+
+    *(by_thread ? &wider.read.thread : &wider.read.program) = NULL;
+
+    g_autoptr(Profile) profile = profile_load(path, &wider, error);
+    g_autofree char *names = profile ? list_names(profile, by_thread) : NULL;
+
+    if (names)
+        fail(error, "no %s that made calls matches '%s'\n  The run has: %s", by_thread ? "thread" : "program",
+             by_thread ? options->read.thread : options->read.program, names);
+}
+
+static void explain_empty_run(const char *path, const struct load_options *options, GError **error)
+{
+    g_autoptr(GPtrArray) runs = runs_find(path, error);
+    const struct run *run = runs ? choose_run(runs, path, options->run, error) : NULL;
+
+    if (!run)
+        return;
+
+    g_autoptr(GPtrArray) notes = run_notes(run->directory, NULL);
+    const char *diagnosis = "the program ran no instrumented function while recording was on\n"
+                            "  Build it with -finstrument-functions, or try: limbtrace record --mode sample";
+
+    FOR_EACH (struct note, note, notes)
+        if (note->diagnosis)
+            diagnosis = note->diagnosis;
+    fail(error, "no calls were recorded: %s%s", diagnosis,
+         runs->len > 1 && !options->run
+             ? "\n  That is the latest run. List the others with: limbtrace report --runs"
+             : "");
+}
+
+struct profile *profile_load(const char *path, const struct load_options *options, GError **error)
+{
+    g_autoptr(Profile) profile = profile_new();
+
+    if (!profile_load_into(profile, path, options, error))
+        return NULL;
+    warn_of_lost_calls(profile);
+    profile_finish(profile);
+    if (profile->contexts->len > 0 || profile_lost_calls(profile) > 0)
+        return g_steal_pointer(&profile);
+
+    const char *damage = NULL;
+
+    FOR_EACH (const char, warning, profile->warnings)
+        if (!damage && (strstr(warning, PROCESS_FILE_SUFFIX) || strstr(warning, "could not grow")))
+            damage = warning;
+    if (damage)
+        fail(error, "no calls could be read: %s", damage);
+    else if (options->read.program || options->read.thread)
+        blame_filters(path, options, error);
+    else
+        explain_empty_run(profile_path(path), options, error);
+    return NULL;
+}
+
+void profile_print_warnings(const struct profile *profile)
+{
+    FOR_EACH (const char, warning, profile->warnings)
+        complain("%s", warning);
+}

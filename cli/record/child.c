@@ -1,0 +1,103 @@
+#include "cli/record/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static void hold_signals(struct child *child)
+{
+    static const int signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGABRT,  SIGUSR1,   SIGUSR2, SIGALRM, SIGTERM,
+                                  SIGCHLD, SIGCONT, SIGPROF, SIGWINCH, SIGVTALRM, SIGURG,  SIGPWR,  SIGXCPU};
+
+    sigemptyset(&child->awaited);
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+        sigaddset(&child->awaited, signals[i]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(&child->awaited, number);
+    sigprocmask(SIG_BLOCK, &child->awaited, &child->old_mask);
+}
+
+int child_start(struct child *child, char **command, char **environment)
+{
+    int failure_pipe[2], failure = 0;
+
+    if (pipe2(failure_pipe, O_CLOEXEC) != 0)
+        return errno;
+    hold_signals(child);
+
+    sighandler_t on_child_end = signal(SIGCHLD, SIG_DFL); /* while it is ignored, no status is kept */
+
+    child->pid = fork();
+    if (child->pid == 0) {
+        signal(SIGCHLD, on_child_end);
+        sigprocmask(SIG_SETMASK, &child->old_mask, NULL);
+        execvpe(command[0], command, environment);
+        failure = errno;
+        _exit(write(failure_pipe[1], &failure, sizeof failure) < 0);
+    }
+    if (child->pid < 0)
+        failure = errno;
+    close(failure_pipe[1]);
+    if (read(failure_pipe[0], &failure, sizeof failure) > 0)
+        waitpid(child->pid, NULL, 0);
+    close(failure_pipe[0]);
+
+    /* Neither a file size limit nor a closed standard error may cost the program's status. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    return failure;
+}
+
+/* A terminal signals the whole process group, except that a hang-up goes to the session's leader alone. */
+static bool child_has_signal_too(const struct child *child, const siginfo_t *received)
+{
+    if (received->si_code != SI_KERNEL)
+        return received->si_signo == SIGCHLD || received->si_pid == child->pid;
+    if (received->si_signo == SIGALRM || (received->si_signo == SIGHUP && getsid(0) == getpid()))
+        return false;
+    return getpgid(child->pid) == getpgrp();
+}
+
+static char *kernel_name_of(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/comm", pid);
+    char *name = NULL;
+
+    return g_file_get_contents(path, &name, NULL, NULL) ? g_strchomp(name) : NULL;
+}
+
+void child_wait(struct child *child, struct note *note)
+{
+    siginfo_t ended = {0}, received;
+
+    while (waitid(P_PID, child->pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0)
+        if (sigwaitinfo(&child->awaited, &received) > 0 && !child_has_signal_too(child, &received))
+            kill(child->pid, received.si_signo);
+    note->end_monotonic_ns = (uint64_t)g_get_monotonic_time() * 1000;
+    note->ending = ended.si_code == CLD_EXITED ? ENDING_EXIT : ENDING_SIGNAL;
+    note->status = ended.si_status;
+    note->last_name = kernel_name_of(child->pid);
+    waitpid(child->pid, NULL, 0);
+
+    while (sigtimedwait(&child->awaited, NULL, &(struct timespec){0}) > 0)
+        continue;
+    sigprocmask(SIG_SETMASK, &child->old_mask, NULL);
+}
+
+int child_imitate(const struct note *note)
+{
+    sigset_t fatal;
+
+    if (note->ending != ENDING_SIGNAL)
+        return note->status;
+    prctl(PR_SET_DUMPABLE, 0); /* a core file of ours would replace the program's */
+    signal(note->status, SIG_DFL);
+    sigemptyset(&fatal);
+    sigaddset(&fatal, note->status);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    raise(note->status);
+    return 128 + note->status;
+}

@@ -1,0 +1,93 @@
+#include "cli/record/settings.h"
+
+#include "cli/util/error.h"
+#include "libtrace/format/run.h"
+
+#include <string.h>
+
+enum { FIRST_KEY = 0x2000 };
+
+#define POSITIVE "0*[1-9][0-9]{0,8}", "a whole number from 1 to 999999999"
+#define ANY_TEXT ".+", "some text"
+
+static const struct setting {
+    const char *option;
+    const char *argument; /* NULL for a switch, which sets its variable to 1 */
+    const char *variable;
+    const char *pattern, *expected; /* a regular expression for the argument, and the same in words */
+    const char *separator;          /* joins repeated options; with NULL the last one wins */
+    const char *help;
+} settings[] = {
+    {"mode", "MODE", "LIMBTRACE_MODE", "exact|count|adaptive|sample", "exact, count, adaptive or sample",
+     NULL,
+     "exact (the default) times every call, count reads no clock, adaptive times a share of the short calls, "
+     "sample needs no hooks"},
+    {"paused", NULL, "LIMBTRACE_PAUSED", NULL, NULL, NULL, "Record nothing until recording is started"},
+    {"run", "NAME", "LIMBTRACE_RUN", ANY_TEXT, NULL, "Name the run, or add to the run of this name"},
+    {"clock", "CLOCK", "LIMBTRACE_CLOCK", "tsc|monotonic", "tsc or monotonic", NULL,
+     "tsc (the default where it is sound) or monotonic"},
+    {"max-contexts", "N", "LIMBTRACE_MAX_CONTEXTS", POSITIVE, NULL,
+     "Contexts in a thread; 2000000 by default"},
+    {"max-depth", "N", "LIMBTRACE_MAX_DEPTH", POSITIVE, NULL, "Open calls in a thread; 1000000 by default"},
+    {"max-size", "BYTES", "LIMBTRACE_MAX_SIZE", "0*[1-9]([0-9]{0,14}|[0-9]{0,8}[KMG])",
+     "a size such as 500000, 64K, 100M or 8G", NULL, "Size of a process's file; 4G by default"},
+    {"max-threads", "N", "LIMBTRACE_MAX_THREADS", POSITIVE, NULL,
+     "Threads kept apart before ended ones are merged by name; 1000 by default"},
+};
+
+static bool accepts(const struct setting *setting, const char *value)
+{
+    g_autofree char *whole = g_strdup_printf("\\A(?:%s)\\z", setting->pattern);
+
+    return g_regex_match_simple(whole, value, G_REGEX_RAW | G_REGEX_DOTALL, 0);
+}
+
+static void check_inherited(char **environment, struct argp_state *state)
+{
+    for (const struct setting *setting = settings; setting < settings + G_N_ELEMENTS(settings); setting++) {
+        const char *value = environment_value(environment, setting->variable);
+
+        if (value && setting->pattern && !setting->separator && !accepts(setting, value))
+            argp_error(state, "%s must be %s, not '%s'", setting->variable, setting->expected, value);
+    }
+}
+
+static error_t parse_setting(int key, char *argument, struct argp_state *state)
+{
+    static bool given[G_N_ELEMENTS(settings)];
+    char ***environment = state->input;
+    size_t index = (size_t)key - FIRST_KEY;
+
+    if (key == ARGP_KEY_END)
+        check_inherited(*environment, state);
+    if (index >= G_N_ELEMENTS(settings))
+        return ARGP_ERR_UNKNOWN;
+
+    const struct setting *setting = &settings[index];
+
+    if (setting->pattern && !accepts(setting, argument))
+        argp_error(state, "--%s takes %s, not '%s'", setting->option, setting->expected, argument);
+
+    g_autofree char *value = setting->separator && given[index]
+                                 ? g_strconcat(environment_value(*environment, setting->variable),
+                                               setting->separator, argument, NULL)
+                                 : g_strdup(argument ? argument : "1");
+
+    *environment = g_environ_setenv(*environment, setting->variable, value, TRUE);
+    given[index] = true;
+    return 0;
+}
+
+const struct argp *settings_argp(void)
+{
+    static struct argp_option options[G_N_ELEMENTS(settings) + 1];
+    static const struct argp argp = {.options = options, .parser = parse_setting};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(settings) && !options[i].name; i++)
+        options[i] =
+            (struct argp_option){.name = settings[i].option,
+                                 .key = FIRST_KEY + (int)i,
+                                 .arg = settings[i].argument,
+                                 .doc = g_strdup_printf("%s [%s]", settings[i].help, settings[i].variable)};
+    return &argp;
+}

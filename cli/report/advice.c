@@ -1,0 +1,96 @@
+#include "cli/report/advice.h"
+
+#include "cli/util/text.h"
+#include "cli/util/units.h"
+
+enum { NAMED_FUNCTIONS = 3, WIDEST_NAME = 40 };
+
+static const double noticeable_percent = 0.2;
+
+bool has_compiler_hooks(const struct function *function)
+{
+    const char *file = function->source.file ? function->source.file : "";
+
+    return function->symbol && function->module && !function->module->patched && !function->variant &&
+           !text_matches("*.[sS]", file) && !text_matches("*.asm", file);
+}
+
+bool hooks_outweigh_work(const struct profile *profile, const struct function *function)
+{
+    const struct figures *figures = &function->figures;
+
+    return figures->caused_overhead_ns + (profile->raw ? figures->overhead_ns : 0) > figures->total_ns;
+}
+
+/* An overhead under a millisecond is not worth a rebuild, whatever its share. */
+static bool is_worth_excluding(const struct profile *profile, const struct function *function)
+{
+    uint64_t run_ns = profile->figures.total_ns + (profile->raw ? 0 : profile->figures.overhead_ns);
+
+    return profile->figures.overhead_ns >= 1000000 && has_compiler_hooks(function) &&
+           hooks_outweigh_work(profile, function) &&
+           percent_of(function->figures.caused_overhead_ns, run_ns) >= noticeable_percent;
+}
+
+static gint costlier_hooks_first(gconstpointer one, gconstpointer other)
+{
+    uint64_t left = (*(struct function *const *)one)->figures.caused_overhead_ns;
+    uint64_t right = (*(struct function *const *)other)->figures.caused_overhead_ns;
+
+    return (left < right) - (left > right);
+}
+
+GPtrArray *functions_worth_excluding(const struct profile *profile)
+{
+    GPtrArray *functions = g_ptr_array_new();
+
+    FOR_EACH (struct function, function, profile->functions)
+        if (profile->measures & MEASURES_TIME && is_worth_excluding(profile, function))
+            g_ptr_array_add(functions, function);
+    g_ptr_array_sort(functions, costlier_hooks_first);
+    return functions;
+}
+
+static char *advise_exclusion(const struct profile *profile)
+{
+    g_autoptr(GPtrArray) functions = functions_worth_excluding(profile);
+    g_autoptr(GString) names = g_string_new(NULL);
+    uint64_t saved_ns = 0;
+    guint count = 0;
+
+    FOR_EACH (struct function, function, functions) {
+        g_autofree char *safe = text_for_terminal(function->name);
+        g_autofree char *name = text_shorten(safe, WIDEST_NAME);
+
+        saved_ns += function->figures.caused_overhead_ns;
+        if (count++ < NAMED_FUNCTIONS)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
+    }
+    if (count > NAMED_FUNCTIONS)
+        g_string_append_printf(names, " and %u more", count - NAMED_FUNCTIONS);
+    if (count == 0)
+        return NULL;
+    return g_strdup_printf("Excluding %s would save %s of overhead: see --overhead.", names->str,
+                           format_ns(saved_ns).text);
+}
+
+static char *advise_library(const struct profile *profile)
+{
+    FOR_EACH (struct module, module, profile->modules)
+        if (profile->measures & MEASURES_CALLS && text_matches("libgmp[.-]*", module->name) &&
+            !module->patched && module->calls == 0)
+            return g_strdup_printf("%s was loaded but not traced: record with --library libgmp.",
+                                   module->name);
+    return NULL;
+}
+
+GPtrArray *advice_for(const struct profile *profile)
+{
+    char *sentences[] = {advise_exclusion(profile), advise_library(profile)};
+    GPtrArray *advice = g_ptr_array_new_with_free_func(g_free);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sentences); i++)
+        if (sentences[i])
+            g_ptr_array_add(advice, sentences[i]);
+    return advice;
+}

@@ -1,0 +1,180 @@
+/* --callers and --callees: the calls into or out of a function, by call site. */
+#include "cli/report/cells.h"
+#include "cli/report/select.h"
+#include "cli/report/views.h"
+#include "cli/util/text.h"
+#include "cli/util/units.h"
+
+#include <inttypes.h>
+
+/* The calls from one line to one function, over all contexts. */
+struct arc {
+    const struct call_site *site;
+    const struct function *caller; /* NULL for a thread's first function */
+    const struct function *callee;
+    struct figures figures;
+};
+
+#define ARC_COLUMNS(caller_heading, callee_heading)                                                          \
+    {                                                                                                        \
+        {"total_ns", "Total", UNIT_NS, 0}, {NULL, "Share", UNIT_PERCENT, 0}, {NULL, "", UNIT_BAR, 1},        \
+            {"calls", "Calls", UNIT_COUNT, 0}, {"recursive_calls", NULL, UNIT_COUNT, 0},                     \
+            {NULL, "Call site", UNIT_TEXT, 0}, {"caller", caller_heading, UNIT_TEXT, 0},                     \
+            {"callee", callee_heading, UNIT_TEXT, 0}, {"caller_id", NULL, UNIT_NUMBER, 0},                   \
+            {"callee_id", NULL, UNIT_NUMBER, 0}, {"file", NULL, UNIT_TEXT, 0},                               \
+            {"line", NULL, UNIT_NUMBER, 0}, {"module", NULL, UNIT_TEXT, 0},                                  \
+            {"address", NULL, UNIT_NUMBER, 0}, {"via", NULL, UNIT_TEXT, 0}, {"inlined", NULL, UNIT_TEXT, 0}, \
+            {"by_signal", NULL, UNIT_TEXT, 0},                                                               \
+    }
+
+static const struct column caller_columns[] = ARC_COLUMNS("Caller", NULL);
+static const struct column callee_columns[] = ARC_COLUMNS(NULL, "Callee");
+static const struct column both_columns[] = ARC_COLUMNS("Caller", "Callee");
+
+/* The copies of a line that inlining and unrolling make are one call site. */
+static void add_site(GHashTable *index, GPtrArray *arcs, const struct call_site *site)
+{
+    const struct function *caller = site->caller ? site->caller->function : NULL,
+                          *callee = site->callee->function;
+    bool placed = site->source.file && site->source.line;
+    char *key = g_strdup_printf("%p %p %p %" PRIu64 " %d%d %p", (void *)caller, (void *)callee,
+                                placed ? (void *)site->source.file : (void *)site->module,
+                                placed ? site->source.line : site->address, site->inlined, site->by_signal,
+                                (void *)site->via);
+    struct arc *arc = g_hash_table_lookup(index, key);
+
+    if (!arc) {
+        arc = g_memdup2(&(struct arc){.site = site, .caller = caller, .callee = callee}, sizeof *arc);
+        g_ptr_array_add(arcs, arc);
+    }
+    g_hash_table_insert(index, key, arc);
+    arc->figures.calls += site->calls;
+    arc->figures.recursive_calls += site->recursive ? site->calls : 0;
+    arc->figures.total_ns += site->total_ns;
+    arc->figures.estimated |= site->callee->figures.estimated;
+}
+
+static GPtrArray *gather_arcs(const struct report *report, const GPtrArray *functions, bool inward)
+{
+    g_autofree bool *chosen = g_new0(bool, report->profile->functions->len);
+    g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GPtrArray *arcs = g_ptr_array_new_with_free_func(g_free);
+
+    FOR_EACH (struct function, function, functions)
+        chosen[function->id] = true;
+    FOR_EACH (struct context, context, report->profile->contexts) {
+        FOR_EACH (struct call_site, site, context->sites) {
+            const struct context *near = inward ? site->callee : site->caller;
+            const struct context *far = inward ? site->caller : site->callee;
+
+            if (near && chosen[near->function->id] &&
+                (far ? report_wants(report, far->function)
+                     : !report->options.name && !report->options.module))
+                add_site(index, arcs, site);
+        }
+    }
+    return arcs;
+}
+
+static uint64_t arc_weight(const void *arc, const void *data)
+{
+    const struct report *report = data;
+
+    return sort_value(report->profile, report->options.sort == SORT_CALLS ? SORT_CALLS : SORT_TOTAL,
+                      &((const struct arc *)arc)->figures, NULL);
+}
+
+static char *site_place(const struct call_site *site)
+{
+    char *place = short_place(site->source);
+
+    return place || !site->module ? place
+                                  : g_strdup_printf("%s+0x%" PRIx64, site->module->name, site->address);
+}
+
+static char *arc_remark(const struct report *report, const struct arc *arc, const struct function *function)
+{
+    const struct call_site *site = arc->site;
+    g_autofree char *identity = function ? identity_remark(report, function) : g_strdup("");
+    g_autofree char *via = site->via && arc->caller ? g_strdup_printf(" (via %s)", site->via) : g_strdup("");
+
+    return g_strconcat(identity, site->by_signal ? " (by a signal)" : via, site->inlined ? " (inlined)" : "",
+                       arc->figures.recursive_calls ? " (recursive)" : "", NULL);
+}
+
+static void add_arc(struct report *report, struct table *table, const struct arc *arc, uint64_t whole,
+                    bool inward)
+{
+    const struct call_site *site = arc->site;
+    const char *no_caller = report->options.format == REPORT_TEXT ? "(no traced caller)" : NULL;
+    g_autofree char *place = site_place(site);
+    g_autofree char *remark = arc_remark(report, arc, inward ? arc->caller : arc->callee);
+
+    TABLE_ROW(
+        table, total_cell(report, &arc->figures), share_cell(arc_weight(arc, report), whole),
+        bar_cell(arc_weight(arc, report), whole), measured_cell(report, MEASURES_CALLS, arc->figures.calls),
+        measured_cell(report, MEASURES_CALLS, arc->figures.recursive_calls), cell_text(place),
+        cell_between(NULL, cell_text(arc->caller ? arc->caller->name : no_caller), inward ? remark : NULL),
+        cell_between(NULL, cell_text(arc->callee->name), inward ? NULL : remark),
+        arc->caller ? cell_number(arc->caller->id) : cell_null(), cell_number(arc->callee->id),
+        cell_text(site->source.file), line_cell(site->source),
+        cell_text(site->module ? site->module->name : NULL), cell_number(site->address), cell_text(site->via),
+        cell_flag(site->inlined), cell_flag(site->by_signal));
+}
+
+static void introduce(struct report *report, const GPtrArray *functions, const struct figures *sum)
+{
+    g_autoptr(GString) line = g_string_new(((const struct function *)functions->pdata[0])->name);
+
+    if (functions->len > 1)
+        g_string_printf(line, "%u functions", functions->len);
+    g_string_append_c(line, ':');
+    if (report_measures(report, MEASURES_CALLS))
+        g_string_append_printf(line, " %s call%s,", format_count(sum->calls).text, text_plural(sum->calls));
+    if (report_measures(report, MEASURES_TIME))
+        g_string_append_printf(line, " %s total, %s self,", format_ns(sum->total_ns).text,
+                               format_ns(sum->self_ns).text);
+    report_remark(report, "%s", g_string_truncate(line, line->len - 1)->str);
+}
+
+static bool show_arcs(struct report *report, bool inward, GError **error)
+{
+    g_autoptr(GPtrArray) functions = functions_named(report->profile, report->argument, error);
+
+    if (!functions)
+        return false;
+
+    g_autoptr(GPtrArray) arcs = gather_arcs(report, functions, inward);
+    g_autoptr(Table) table = table_new(functions->len > 1 ? both_columns
+                                       : inward           ? caller_columns
+                                                          : callee_columns,
+                                       G_N_ELEMENTS(both_columns));
+    struct arc sum = {0};
+    uint64_t whole = 0;
+
+    FOR_EACH (struct function, function, functions) {
+        sum.figures.calls += function->figures.calls;
+        sum.figures.total_ns += function->figures.total_ns;
+        sum.figures.self_ns += function->figures.self_ns;
+    }
+    FOR_EACH (struct arc, arc, arcs)
+        whole += arc_weight(arc, report);
+    whole = MAX(whole, arc_weight(&sum, report));
+    sort_by_value(arcs, arc_weight, report);
+    FOR_EACH (struct arc, arc, arcs)
+        if (report_has_room(report, table, G_MAXUINT, arc_weight(arc, report), whole))
+            add_arc(report, table, arc, whole, inward);
+    introduce(report, functions, &sum.figures);
+    report_table(report, inward ? "callers" : "callees", table, arcs->len - table->row_count);
+    return true;
+}
+
+bool view_callers(struct report *report, GError **error)
+{
+    return show_arcs(report, true, error);
+}
+
+bool view_callees(struct report *report, GError **error)
+{
+    return show_arcs(report, false, error);
+}

@@ -1,0 +1,113 @@
+#include "cli/report/exclusion.h"
+
+#include "cli/report/advice.h"
+#include "cli/util/text.h"
+
+#include <string.h>
+
+enum list { FILE_LIST, FUNCTION_LIST, LISTS };
+
+struct planner {
+    const struct profile *profile;
+    struct exclusion *exclusion;
+    GString *lists[LISTS];
+    GPtrArray *plain_names; /* by function id */
+};
+
+/* A C++ name up to its parameters, which gcc does not match. */
+static char *plain_name(const struct function *function)
+{
+    const char *end = strrchr(function->name, ')');
+
+    for (int depth = 0; end && end > function->name; end--)
+        if ((depth += (*end == ')') - (*end == '(')) == 0)
+            return g_strndup(function->name, end - function->name);
+    return g_strdup(function->name);
+}
+
+/* Only identifiers and their scopes are spelled alike by gcc and the demangler. */
+static char *function_item(const char *name)
+{
+    g_autoptr(GRegex) last_words = g_regex_new("((?:\\w+::)*~?\\w+)(<.*>)?$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    const char *from =
+        g_str_has_suffix(name, ">") || !g_strrstr(name, ">::") ? name : g_strrstr(name, ">::") + 3;
+
+    if (strstr(name, "operator") || !g_regex_match(last_words, from, 0, &match))
+        return NULL;
+    return g_match_info_fetch(match, 1);
+}
+
+static bool is_hit(const struct planner *planner, const struct function *function, enum list list,
+                   const char *item)
+{
+    const char *text = list == FILE_LIST ? function->source.file : planner->plain_names->pdata[function->id];
+
+    return function->contexts && has_compiler_hooks(function) && text && strstr(text, item);
+}
+
+static bool try_item(struct planner *planner, enum list list, const char *item)
+{
+    struct exclusion *exclusion = planner->exclusion;
+
+    if (!item || strchr(item, ','))
+        return false;
+    FOR_EACH (struct function, function, planner->profile->functions)
+        if (is_hit(planner, function, list, item) && !hooks_outweigh_work(planner->profile, function))
+            return false;
+    FOR_EACH (struct function, function, planner->profile->functions)
+        if (is_hit(planner, function, list, item) && g_hash_table_add(exclusion->functions, function))
+            exclusion->saved_ns += function->figures.caused_overhead_ns;
+    g_string_append_printf(planner->lists[list], "%s%s", planner->lists[list]->len ? "," : "", item);
+    return true;
+}
+
+/* The base name, as the directory is spelled however the build found it. A source file is never excluded
+ * whole: it may hold large functions that this run did not reach. */
+static const char *header_item(const struct function *function)
+{
+    const char *name = function->source.file ? text_base_name(function->source.file) : "";
+
+    return text_matches("*.h", name) || text_matches("*.h[hpx]*", name) || text_matches("*.tcc", name) ? name
+                                                                                                       : NULL;
+}
+
+static void exclude(struct planner *planner, struct function *function)
+{
+    g_autofree char *item = function_item(planner->plain_names->pdata[function->id]);
+
+    if (!g_hash_table_contains(planner->exclusion->functions, function) &&
+        !try_item(planner, FILE_LIST, header_item(function)) && !try_item(planner, FUNCTION_LIST, item))
+        g_ptr_array_add(planner->exclusion->unreachable, function);
+}
+
+struct exclusion *plan_exclusion(const struct profile *profile)
+{
+    static const char *const options[LISTS] = {"-finstrument-functions-exclude-file-list=",
+                                               "-finstrument-functions-exclude-function-list="};
+    struct exclusion *exclusion = g_new(struct exclusion, 1);
+    g_autoptr(GPtrArray) candidates = functions_worth_excluding(profile);
+    g_autoptr(GPtrArray) plain_names = g_ptr_array_new_with_free_func(g_free);
+    struct planner planner = {profile, exclusion, {g_string_new(NULL), g_string_new(NULL)}, plain_names};
+
+    *exclusion = (struct exclusion){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(NULL, NULL), 0,
+                                    g_ptr_array_new()};
+    FOR_EACH (struct function, function, profile->functions)
+        g_ptr_array_add(plain_names, plain_name(function));
+    FOR_EACH (struct function, function, candidates)
+        exclude(&planner, function);
+    for (int list = 0; list < LISTS; list++) {
+        if (planner.lists[list]->len)
+            g_ptr_array_add(exclusion->flags, g_strconcat(options[list], planner.lists[list]->str, NULL));
+        g_string_free(planner.lists[list], TRUE);
+    }
+    return exclusion;
+}
+
+void exclusion_free(struct exclusion *exclusion)
+{
+    g_ptr_array_unref(exclusion->flags);
+    g_hash_table_unref(exclusion->functions);
+    g_ptr_array_unref(exclusion->unreachable);
+    g_free(exclusion);
+}

@@ -1,0 +1,163 @@
+#include "cli/report/heading.h"
+
+#include "cli/report/advice.h"
+#include "cli/util/text.h"
+#include "cli/util/units.h"
+
+enum { WIDEST_COMMAND = 200 };
+
+static const char *command_of(const struct profile *profile)
+{
+    const struct process *longest = NULL;
+
+    FOR_EACH (struct process, process, profile->processes)
+        if (!longest || process->elapsed_ns > longest->elapsed_ns)
+            longest = process;
+    return profile->command || !longest ? profile->command : longest->command;
+}
+
+static uint64_t thread_count(const struct profile *profile)
+{
+    uint64_t count = 0;
+
+    FOR_EACH (struct thread, thread, profile->threads)
+        count += MAX(thread->merged_threads, 1);
+    return count;
+}
+
+static uint64_t whole_overhead_ns(const struct profile *profile)
+{
+    return profile->figures.overhead_ns + profile->setup_ns;
+}
+
+static void append_count(GString *line, uint64_t count, const char *one, const char *many)
+{
+    g_string_append_printf(line, "%s %s, ", format_count(count).text, count == 1 ? one : many);
+}
+
+static void describe_run(const struct report *report, GString *line)
+{
+    const struct profile *profile = report->profile;
+
+    if (report_measures(report, MEASURES_TIME) || profile->elapsed_ns)
+        g_string_append_printf(line, "%s elapsed, ", format_ns(profile->elapsed_ns).text);
+    if (report_measures(report, MEASURES_CALLS))
+        append_count(line, profile->figures.calls, "call", "calls");
+    if (report_measures(report, MEASURES_SAMPLES))
+        append_count(line, profile->figures.samples, "sample", "samples");
+    if (profile->run_count > 1)
+        append_count(line, profile->run_count, "run", "runs");
+    if (profile->processes->len > 1)
+        append_count(line, profile->processes->len, "process", "processes");
+    if (thread_count(profile) > profile->processes->len)
+        append_count(line, thread_count(profile), "thread", "threads");
+    g_string_append_printf(line, "%s mode", profile->mode);
+}
+
+static void describe_time(const struct report *report, GString *line)
+{
+    const struct figures *figures = &report->profile->figures;
+
+    if (!report_measures(report, MEASURES_TIME))
+        return;
+    g_string_append_printf(line, "%s%s in traced calls", figures->estimated ? "~" : "",
+                           format_ns(figures->total_ns).text);
+    if (report_measures(report, MEASURES_OFF_CPU) && figures->off_cpu_ns)
+        g_string_append_printf(line, " (%s off CPU)", format_ns(figures->off_cpu_ns).text);
+    g_string_append_printf(line, ", %s outside them%s", format_ns(report->profile->untraced_ns).text,
+                           report->profile->threads->len > 1 ? ", summed over threads" : "");
+}
+
+static void describe_overhead(const struct report *report, GString *line)
+{
+    const struct profile *profile = report->profile;
+    uint64_t overhead_ns = whole_overhead_ns(profile);
+    uint64_t measured_ns =
+        profile->figures.total_ns + profile->untraced_ns + (profile->raw ? profile->setup_ns : overhead_ns);
+
+    if (!report_measures(report, MEASURES_TIME) || overhead_ns == 0)
+        return;
+    g_string_append_printf(line, "%s (%s of the run), ", format_ns(overhead_ns).text,
+                           format_percent(percent_of(overhead_ns, measured_ns)).text);
+    if (profile->raw)
+        g_string_append(line, "left in the times");
+    else
+        g_string_append_printf(line, "removed to within %s", format_ns(profile->figures.error_ns).text);
+}
+
+void write_text_heading(struct report *report)
+{
+    static const struct {
+        const char *label;
+        void (*describe)(const struct report *report, GString *line);
+    } lines[] = {{"Run", describe_run}, {"Time", describe_time}, {"Overhead", describe_overhead}};
+    const struct terminal *terminal = &report->terminal;
+    const char *command = command_of(report->profile);
+    g_autofree char *safe = text_for_terminal(command ? command : "");
+    g_autofree char *title = text_shorten(safe, terminal->width ? terminal->width : WIDEST_COMMAND);
+
+    terminal_write(terminal, STYLE_BOLD, title);
+    putc('\n', terminal->stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        g_autoptr(GString) line = g_string_new(NULL);
+
+        g_string_printf(line, "%-10s", lines[i].label);
+
+        size_t label_bytes = line->len;
+
+        lines[i].describe(report, line);
+        if (line->len > label_bytes)
+            terminal_paragraph(terminal, STYLE_PLAIN, line->str);
+    }
+}
+
+static void write_strings(struct json *json, const char *key, const GPtrArray *strings)
+{
+    json_begin_array(json, key);
+    FOR_EACH (const char, string, strings)
+        json_string(json, NULL, string);
+    json_end_array(json);
+}
+
+static void write_losses(struct json *json, const struct profile *profile)
+{
+    static const char *const keys[LOSSES] = {[LOSS_CONTEXTS] = "contexts",
+                                             [LOSS_DEPTH] = "depth",
+                                             [LOSS_FILE_SIZE] = "file_size",
+                                             [LOSS_DISK] = "disk",
+                                             [LOSS_MEMORY] = "memory"};
+
+    json_uint(json, "lost_calls", profile_lost_calls(profile));
+    json_begin_object(json, "lost_calls_by_limit");
+    for (int loss = 0; loss < LOSSES; loss++)
+        json_uint(json, keys[loss], profile->lost_calls[loss]);
+    json_end_object(json);
+}
+
+void write_json_heading(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct figures *figures = &profile->figures;
+    struct json *json = report->json;
+    bool timed = report_measures(report, MEASURES_TIME), counted = report_measures(report, MEASURES_CALLS);
+    g_autoptr(GPtrArray) hints = advice_for(profile);
+
+    json_uint(json, "format", JSON_FORMAT);
+    json_string(json, "mode", profile->mode);
+    write_losses(json, profile);
+    json_string(json, "command", command_of(profile));
+    json_string(json, "run", profile->run_name);
+    json_uint(json, "run_count", profile->run_count);
+    json_bool(json, "raw", profile->raw);
+    json_uint_or_null(json, "calls", counted, figures->calls);
+    json_uint_or_null(json, "open_calls", counted, figures->open_calls);
+    json_uint_or_null(json, "samples", report_measures(report, MEASURES_SAMPLES), figures->samples);
+    json_uint_or_null(json, "elapsed_ns", timed || profile->elapsed_ns, profile->elapsed_ns);
+    json_uint_or_null(json, "total_ns", timed, figures->total_ns);
+    json_uint_or_null(json, "error_ns", timed, figures->error_ns);
+    json_uint_or_null(json, "off_cpu_ns", report_measures(report, MEASURES_OFF_CPU), figures->off_cpu_ns);
+    json_uint_or_null(json, "untraced_ns", timed, profile->untraced_ns);
+    json_uint_or_null(json, "overhead_ns", timed, whole_overhead_ns(profile));
+    write_strings(json, "warnings", profile->warnings);
+    write_strings(json, "hints", hints);
+}

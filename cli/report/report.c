@@ -1,0 +1,131 @@
+#include "cli/report/report.h"
+
+#include "cli/report/cells.h"
+#include "cli/report/heading.h"
+#include "cli/util/units.h"
+
+struct report *report_new(const struct profile *profile, const struct report_options *options,
+                          const char *argument)
+{
+    struct report *report = g_new(struct report, 1);
+
+    *report = (struct report){.profile = profile,
+                              .options = *options,
+                              .argument = argument,
+                              .terminal = terminal_of(stdout),
+                              .namesakes = g_hash_table_new(g_str_hash, g_str_equal)};
+    FOR_EACH (struct function, function, profile->functions) {
+        size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(report->namesakes, function->name));
+
+        g_hash_table_insert(report->namesakes, (void *)function->name, GSIZE_TO_POINTER(count + 1));
+    }
+    return report;
+}
+
+void report_free(struct report *report)
+{
+    if (report->json) {
+        json_end_object(report->json);
+        json_close(report->json);
+    }
+    g_hash_table_unref(report->namesakes);
+    g_free(report);
+}
+
+void report_begin(struct report *report)
+{
+    if (report->begun)
+        return;
+    report->begun = true;
+    if (report->options.format == REPORT_JSON) {
+        report->json = json_open(report->terminal.stream);
+        json_begin_object(report->json, NULL);
+        write_json_heading(report);
+    } else if (report->options.format == REPORT_TEXT) {
+        write_text_heading(report);
+    }
+}
+
+static void write_omitted(const struct report *report, size_t omitted)
+{
+    const struct report_options *options = &report->options;
+    bool by_default = options->limit < 0 && options->threshold_percent < 0 && !options->depth;
+    g_autofree char *text = g_strdup_printf("... and %s more%s", format_count(omitted).text,
+                                            by_default ? " (--limit 0 shows all)" : "");
+
+    if (omitted)
+        terminal_paragraph(&report->terminal, STYLE_DIM, text);
+}
+
+void report_table(struct report *report, const char *key, const struct table *table, size_t omitted)
+{
+    report_begin(report);
+    if (report->options.format == REPORT_JSON) {
+        table_write_json(table, report->json, key);
+    } else if (report->options.format == REPORT_CSV) {
+        if (!report->wrote_table)
+            table_write_csv(table, report->terminal.stream);
+    } else if (table->row_count > 0 || omitted > 0) {
+        putc('\n', report->terminal.stream);
+        table_write_text(table, &report->terminal);
+        write_omitted(report, omitted);
+        write_legend(report);
+        report->in_remarks = false;
+    }
+    report->wrote_table = true;
+}
+
+void report_remark(struct report *report, const char *format, ...)
+{
+    va_list arguments;
+
+    if (report->options.format != REPORT_TEXT)
+        return;
+    report_begin(report);
+    if (!report->in_remarks)
+        putc('\n', report->terminal.stream);
+    report->in_remarks = true;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    terminal_paragraph(&report->terminal, STYLE_PLAIN, text);
+}
+
+guint report_limit(const struct report *report, guint text_default)
+{
+    const struct report_options *options = &report->options;
+
+    if (options->limit > 0)
+        return (guint)options->limit;
+    return options->limit < 0 && options->threshold_percent < 0 && options->format == REPORT_TEXT
+               ? text_default
+               : G_MAXUINT;
+}
+
+bool report_reaches_threshold(const struct report *report, uint64_t part, uint64_t whole)
+{
+    return percent_of(part, whole) >= report->options.threshold_percent;
+}
+
+bool report_has_room(const struct report *report, const struct table *table, guint text_default,
+                     uint64_t part, uint64_t whole)
+{
+    return table->row_count < report_limit(report, text_default) &&
+           report_reaches_threshold(report, part, whole);
+}
+
+bool report_ranks_by_calls(const struct report *report)
+{
+    return report->options.sort == SORT_CALLS || !report_measures(report, MEASURES_TIME);
+}
+
+uint64_t report_whole(const struct report *report)
+{
+    return report_ranks_by_calls(report) ? report->profile->figures.calls : report->profile->figures.total_ns;
+}
+
+bool report_measures(const struct report *report, enum measure measure)
+{
+    return report->profile->measures & measure;
+}

@@ -1,0 +1,266 @@
+/* --sizes: calls and time by operand size, and the sizes that each algorithm served. */
+#include "cli/report/algorithms.h"
+#include "cli/report/cells.h"
+#include "cli/report/select.h"
+#include "cli/report/views.h"
+#include "cli/util/error.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { TEXT_FUNCTIONS = 10, MOST_UNGROUPED_ROWS = 8 };
+
+/* One function's calls with a range of sizes. */
+struct band {
+    uint64_t least[2], most[2];
+    uint64_t calls, total_ns;
+    double work; /* limbs or limb products */
+};
+
+typedef struct {
+    const struct function *function;
+    const struct algorithm *algorithm;
+    bool by_products;
+    GArray *bands; /* by rising size */
+    struct band whole;
+} Spectrum;
+
+static void free_spectrum(gpointer spectrum)
+{
+    g_array_unref(((Spectrum *)spectrum)->bands);
+    g_free(spectrum);
+}
+
+static struct band band_of(const struct size_row *row, bool by_products)
+{
+    double work = (double)row->work;
+
+    if (by_products && !row->limbs[1])
+        work *= (double)row->limbs[0];
+    else if (!by_products && row->limbs[1])
+        work /= (double)row->limbs[1];
+    return (struct band){
+        {row->limbs[0], row->limbs[1]}, {row->limbs[0], row->limbs[1]}, row->calls, row->total_ns, work};
+}
+
+static void widen(struct band *sum, const struct band *addend)
+{
+    for (int i = 0; i < 2; i++) {
+        sum->least[i] = sum->calls ? MIN(sum->least[i], addend->least[i]) : addend->least[i];
+        sum->most[i] = MAX(sum->most[i], addend->most[i]);
+    }
+    sum->calls += addend->calls;
+    sum->total_ns += addend->total_ns;
+    sum->work += addend->work;
+}
+
+static gint smaller_band_first(gconstpointer one, gconstpointer other)
+{
+    const uint64_t *left = ((const struct band *)one)->least, *right = ((const struct band *)other)->least;
+    int i = left[0] == right[0];
+
+    return (left[i] > right[i]) - (left[i] < right[i]);
+}
+
+/* Joins neighbours of equal sizes, or with first sizes between the same powers of two. */
+static void join_bands(GArray *bands, bool by_octave)
+{
+    struct band *all = (struct band *)(void *)bands->data;
+    guint kept = 0;
+
+    for (guint i = 0; i < bands->len; i++) {
+        if (kept && (by_octave ? g_bit_storage(all[i].least[0]) == g_bit_storage(all[kept - 1].least[0])
+                               : smaller_band_first(&all[i], &all[kept - 1]) == 0))
+            widen(&all[kept - 1], &all[i]);
+        else
+            all[kept++] = all[i];
+    }
+    g_array_set_size(bands, kept);
+}
+
+static Spectrum *spectrum_of(const struct report *report, const struct function *function)
+{
+    Spectrum *spectrum = g_new0(Spectrum, 1);
+
+    spectrum->function = function;
+    spectrum->algorithm = algorithm_of(function->name);
+    spectrum->by_products = spectrum->algorithm && spectrum->algorithm->by_products;
+    spectrum->bands = g_array_new(FALSE, FALSE, sizeof(struct band));
+    FOR_EACH (struct context, context, function->contexts) {
+        FOR_EACH (struct size_row, row, context->sizes) {
+            struct band band = band_of(row, spectrum->by_products);
+
+            g_array_append_val(spectrum->bands, band);
+            widen(&spectrum->whole, &band);
+        }
+    }
+    g_array_sort(spectrum->bands, smaller_band_first);
+    join_bands(spectrum->bands, false);
+    if (report->options.format == REPORT_TEXT && !report->options.name &&
+        spectrum->bands->len > MOST_UNGROUPED_ROWS)
+        join_bands(spectrum->bands, true);
+    return spectrum;
+}
+
+/* NaN unless all the processes read time-stamp counters of one rate. */
+static double ticks_per_ns(const struct profile *profile)
+{
+    double least = INFINITY, most = 0;
+
+    FOR_EACH (struct process, process, profile->processes) {
+        least = MIN(least, process->ns_per_tick);
+        most = MAX(most, process->ns_per_tick);
+    }
+    return least > 0 && most > 0 && most < least * 1.01 ? 2 / (least + most) : NAN;
+}
+
+static char *range_phrase(const struct band *band)
+{
+    GString *phrase = g_string_new(NULL);
+
+    for (int i = 0; i < 2 && (i == 0 || band->most[i]); i++) {
+        g_string_append_printf(phrase, "%s%" PRIu64, i ? " x " : "", band->least[i]);
+        if (band->most[i] != band->least[i])
+            g_string_append_printf(phrase, "-%" PRIu64, band->most[i]);
+    }
+    return g_string_free(phrase, FALSE);
+}
+
+static const struct column size_columns[] = {
+    {"function", "Function", UNIT_TEXT, 0},
+    {"function_id", NULL, UNIT_NUMBER, 0},
+    {NULL, "Limbs", UNIT_TEXT, 0},
+    {"limbs", NULL, UNIT_NUMBER, 0},
+    {"second_limbs", NULL, UNIT_NUMBER, 0},
+    {"calls", "Calls", UNIT_COUNT, 0},
+    {"total_ns", "Total", UNIT_NS, 0},
+    {NULL, "", UNIT_BAR, 2},
+    {NULL, "Mean", UNIT_NS, 1},
+    {"ns_per_unit", NULL, UNIT_NUMBER, 0},
+    {NULL, "ns", UNIT_NUMBER, 0},
+    {"ticks_per_unit", "Ticks", UNIT_NUMBER, 0},
+    {"unit", "per", UNIT_TEXT, 0},
+};
+
+static void add_bands(struct report *report, struct table *table, const Spectrum *spectrum, double tick_rate)
+{
+    const struct function *function = spectrum->function;
+    g_autofree char *remark = identity_remark(report, function);
+    bool timed = report_measures(report, MEASURES_TIME), text = report->options.format == REPORT_TEXT;
+    uint64_t calls = MAX(function->figures.calls, 1);
+
+    for (guint i = 0; i < spectrum->bands->len; i++) {
+        const struct band *band = &g_array_index(spectrum->bands, struct band, i);
+        g_autofree char *range = range_phrase(band);
+        double unit_ns = timed ? (double)band->total_ns / band->work : NAN;
+        struct figures figures = {.total_ns = band->total_ns,
+                                  .overhead_ns = function->figures.caused_overhead_ns / calls * band->calls,
+                                  .estimated = function->figures.estimated};
+
+        TABLE_ROW(table, cell_if(i == 0 || !text, cell_between(NULL, cell_text(function->name), remark)),
+                  cell_number(function->id), cell_text(range), cell_number(band->least[0]),
+                  cell_if(band->least[1], cell_number(band->least[1])), cell_number(band->calls),
+                  total_cell(report, &figures),
+                  timed ? bar_cell(band->total_ns, spectrum->whole.total_ns)
+                        : bar_cell(band->calls, spectrum->whole.calls),
+                  cell_if(timed, cell_number(band->total_ns / MAX(band->calls, 1))), cell_real(unit_ns),
+                  cell_if(isnan(tick_rate), cell_real(unit_ns)), cell_real(unit_ns * tick_rate),
+                  cell_if(timed, cell_text(spectrum->by_products ? "product" : "limb")));
+    }
+}
+
+static gint by_operation_and_size(gconstpointer one, gconstpointer other)
+{
+    const Spectrum *left = *(Spectrum *const *)one, *right = *(Spectrum *const *)other;
+    int order = strcmp(left->algorithm->operation, right->algorithm->operation);
+
+    return order ? order : smaller_band_first(&left->whole, &right->whole);
+}
+
+static void show_algorithms(struct report *report, const GPtrArray *spectra)
+{
+    static const struct column columns[] = {
+        {"operation", "Operation", UNIT_TEXT, 0}, {"algorithm", "Algorithm", UNIT_TEXT, 0},
+        {"function", "Function", UNIT_TEXT, 0},   {NULL, "Limbs", UNIT_TEXT, 0},
+        {"least_limbs", NULL, UNIT_NUMBER, 0},    {"most_limbs", NULL, UNIT_NUMBER, 0},
+        {"calls", "Calls", UNIT_COUNT, 1},        {"total_ns", "Total", UNIT_NS, 0},
+    };
+    g_autoptr(Table) table = table_new(columns, G_N_ELEMENTS(columns));
+    g_autoptr(GPtrArray) served = g_ptr_array_new();
+
+    FOR_EACH (Spectrum, spectrum, spectra)
+        if (spectrum->algorithm && spectrum->algorithm->operation)
+            g_ptr_array_add(served, spectrum);
+    g_ptr_array_sort(served, by_operation_and_size);
+    FOR_EACH (Spectrum, spectrum, served) {
+        g_autofree char *range = range_phrase(&spectrum->whole);
+
+        TABLE_ROW(table, cell_text(spectrum->algorithm->operation), cell_text(spectrum->algorithm->name),
+                  cell_text(spectrum->function->name), cell_text(range),
+                  cell_number(spectrum->whole.least[0]), cell_number(spectrum->whole.most[0]),
+                  cell_number(spectrum->whole.calls), total_cell(report, &spectrum->function->figures));
+    }
+    report_table(report, "algorithms", table, 0);
+}
+
+static uint64_t spectrum_weight(const void *spectrum, const void *data)
+{
+    const struct report *report = data;
+    const struct function *function = ((const Spectrum *)spectrum)->function;
+
+    return sort_value(report->profile, report->options.sort, &function->figures, &function->durations);
+}
+
+static gint by_spectrum_name(gconstpointer one, gconstpointer other)
+{
+    return strcmp((*(Spectrum *const *)one)->function->name, (*(Spectrum *const *)other)->function->name);
+}
+
+static GPtrArray *gather_spectra(const struct report *report)
+{
+    GPtrArray *spectra = g_ptr_array_new_with_free_func(free_spectrum);
+
+    FOR_EACH (struct function, function, report->profile->functions) {
+        Spectrum *spectrum = report_wants(report, function) ? spectrum_of(report, function) : NULL;
+
+        if (spectrum && spectrum->bands->len)
+            g_ptr_array_add(spectra, spectrum);
+        else if (spectrum)
+            free_spectrum(spectrum);
+    }
+    return spectra;
+}
+
+bool view_sizes(struct report *report, GError **error)
+{
+    g_autoptr(GPtrArray) spectra = gather_spectra(report);
+    g_autoptr(GPtrArray) in_order = ranked(report, spectra, spectrum_weight, by_spectrum_name);
+    g_autoptr(Table) table = table_new(size_columns, G_N_ELEMENTS(size_columns));
+    double tick_rate = ticks_per_ns(report->profile);
+    guint shown = 0;
+
+    if (spectra->len == 0)
+        return fail(error,
+                    "no %scall carried an operand size\n"
+                    "  Record with --library libgmp, or link the instrumented kernels.",
+                    report->options.name || report->options.module ? "such " : "");
+    FOR_EACH (Spectrum, spectrum, in_order) {
+        if (shown < report_limit(report, TEXT_FUNCTIONS) &&
+            report_reaches_threshold(
+                report, report_ranks_by_calls(report) ? spectrum->whole.calls : spectrum->whole.total_ns,
+                report_whole(report))) {
+            add_bands(report, table, spectrum, tick_rate);
+            shown++;
+        }
+    }
+    report_table(report, "sizes", table, spectra->len - shown);
+    show_algorithms(report, spectra);
+    if (report->json)
+        json_real(report->json, "ticks_per_ns", tick_rate);
+    if (!isnan(tick_rate) && report_measures(report, MEASURES_TIME))
+        report_remark(report,
+                      "Ticks are those of the %.2f GHz time-stamp counter, whatever the core's speed.",
+                      tick_rate);
+    return true;
+}

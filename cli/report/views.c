@@ -1,0 +1,44 @@
+#include "cli/report/views.h"
+
+#include "cli/report/select.h"
+#include "cli/util/error.h"
+
+const struct view views[] = {
+    {"flat", NULL, view_flat, 0, "Every function"},
+    {"tree", NULL, view_tree, 0, "The call tree"},
+    {"reverse", NULL, view_reverse, 0, "The call tree upside down: functions, then their callers"},
+    {"callers", "FUNCTION", view_callers, 0, "The places that call a function"},
+    {"callees", "FUNCTION", view_callees, 0, "The calls that a function makes"},
+    {"recursion", NULL, view_recursion, 0, "The cycles of recursive calls"},
+    {"threads", NULL, view_threads, 0, "Each thread, and where it was at the end"},
+    {"processes", NULL, view_processes, 0, "Each process, with its command line and ending"},
+    {"modules", NULL, view_modules, 0, "The program and its shared libraries"},
+    {"sizes", NULL, view_sizes, MEASURES_SIZES, "Calls and time by operand size, and each algorithm's sizes"},
+    {"slowest", NULL, view_slowest, MEASURES_DURATIONS, "The slowest single calls"},
+    {"overhead", NULL, view_overhead, MEASURES_TIME | MEASURES_CALLS, "What each function's hooks cost"},
+    {"exclude-flags", NULL, view_exclude_flags, MEASURES_TIME | MEASURES_CALLS,
+     "Only the gcc flags that would remove the most overhead"},
+    {0},
+};
+
+static unsigned needs_of_sort(enum sort_key key)
+{
+    static const unsigned needs[SORT_NAME + 1] = {[SORT_SELF] = MEASURES_TIME,
+                                                  [SORT_TOTAL] = MEASURES_TIME,
+                                                  [SORT_CALLS] = MEASURES_CALLS,
+                                                  [SORT_MEAN] = MEASURES_TIME | MEASURES_CALLS,
+                                                  [SORT_MAX] = MEASURES_DURATIONS};
+
+    return needs[key];
+}
+
+bool show_view(const struct view *view, struct report *report, GError **error)
+{
+    const struct profile *profile = report->profile;
+    bool view_lacks = view && view->needs & ~profile->measures;
+
+    if (view_lacks || needs_of_sort(report->options.sort) & ~profile->measures)
+        return fail(error, "a recording in %s mode lacks what --%s needs\n  Record with --mode exact.",
+                    profile->mode, view_lacks ? view->option : "sort");
+    return report_check_filters(report, error) && (view ? view->show : view_summary)(report, error);
+}

@@ -43,3 +43,5 @@ cli_libpending_a_SOURCES = cli/read/pending.c
 cli_libcli_a_SOURCES += \
     cli/symbols/dwarf_index.c cli/symbols/elf_index.c cli/symbols/module_file.c cli/symbols/names.c \
     cli/symbols/resolver.c cli/symbols/spans.c cli/symbols/store.c cli/symbols/symbols.c
+
+include cli/pgo/Makefile.inc

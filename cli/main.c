@@ -18,6 +18,7 @@ static const struct command {
 } commands[] = {
     {"record", record_command, "Run a program and record its calls"},
     {"report", report_command, "Print a profile as text, JSON or CSV"},
+    {"pgo", command_pgo, "optimise with a profile that survives edits"},
     {NULL, NULL, NULL},
 };
 

@@ -5,5 +5,6 @@
 
 int record_command(int argc, char **argv);
 int report_command(int argc, char **argv);
+int command_pgo(int argc, char **argv);
 
 #endif

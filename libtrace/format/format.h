@@ -38,7 +38,8 @@ struct module_record {
     uint16_t build_id_bytes;
     uint16_t id; /* from 1; 0 stands for an address in no module */
     uint32_t flags;
-    uint64_t spare[2];
+    const char *loader_name; /* working */
+    uint64_t spare;
 };
 
 enum edge_flag {
@@ -69,12 +70,12 @@ struct edge_record {
 
     struct stack_range exit_range; /* working */
     uint64_t self_ticks;
-    /* Time from entry to exit: [0] of calls made while the function was not on the stack, [1] of the rest.
-     * While a call of the first kind is open, its start has been subtracted, which makes [0] negative. */
-    int64_t call_ticks[2];
+    /* [0] is the time from entry to exit of the calls made while the function was not yet on the stack. While
+     * such a call is open its start has been subtracted, which makes the sum negative. [1] is working. */
+    uint64_t call_ticks[2];
     uint64_t min_ticks;   /* UINT64_MAX until a call ends */
     uint64_t quick_ticks; /* working */
-    uint64_t *buckets;    /* the histogram; only bucket_of(min_ticks) to bucket_of(max_ticks) exist */
+    uint64_t *buckets;    /* the histogram, by bucket_of; only first_bucket to last_bucket exist */
     int32_t untimed_left; /* working */
     uint32_t weight;      /* working */
 
@@ -85,7 +86,7 @@ struct edge_record {
     struct estimate_record *estimate;
     struct stack_range verified_range;  /* working */
     uint32_t frame_bytes;               /* working */
-    uint16_t first_bucket, last_bucket; /* working */
+    uint16_t first_bucket, last_bucket;
     uint16_t flags;
     uint16_t function_module, hook_module, site_module;
 };
@@ -112,9 +113,10 @@ struct estimate_record {
     uint64_t stand_in_calls;  /* sum of w - 1 */
     uint64_t stand_in_ticks;  /* sum of (w - 1) * ticks */
     uint64_t variance;        /* sum of w * (w - 1) * (ticks >> SQUARE_SHIFT)^2, saturating */
+    uint64_t nested_ticks; /* of the timed calls that call_ticks[0] leaves out */
     uint64_t clipped_ticks;   /* working */
     uint64_t clipped_squares; /* working */
-    uint64_t spare[2];
+    uint64_t mean_weight; /* working */
 };
 
 struct call_record {
@@ -133,14 +135,19 @@ enum thread_state {
 /* Added to thread_record.position when the thread has left that edge and is back in its parent. */
 enum { POSITION_LEFT = 1 };
 
-/* A thread's clock stands still while the runtime does slow work: it reads setup_ticks behind the
+/* A thread's clock stands still while the runtime is paused or does slow work: it reads setup_ticks behind the
  * process's. Edges, last_ticks and end_ticks use the thread's clock, start_ticks the process's. */
 struct thread_record {
     uint64_t gate;     /* see gate.h */
     uint64_t position; /* the edge of the latest hook */
     uint64_t last_ticks;
     uint64_t setup_ticks;
-    uint64_t working[12];
+    struct frame *top, *top_limit; /* working */
+    struct table *edge_table;      /* working */
+    uint64_t gap_ticks;            /* working */
+    struct worker *worker;         /* working */
+    uint64_t paused_ticks;         /* the part of setup_ticks that is the process's paused_ticks */
+    uint64_t working[6];
 
     struct edge_record root; /* its self time is the time outside traced calls; next starts the edge list */
 
@@ -162,7 +169,7 @@ enum { COST_SCALE = 256 };
 struct hook_cost {
     uint32_t inside;  /* to the callee's self time */
     uint32_t outside; /* to the caller's */
-    uint32_t doubt;   /* how far the sum of both may be off for other code */
+    uint32_t hidden;  /* how much less both add to a function that waits on a chain of results */
     uint32_t spare;
 };
 
@@ -195,7 +202,9 @@ struct process_record {
     struct hook_cost costs[HOOK_KINDS];
     uint64_t lost_calls[LOSSES]; /* of threads that got no record */
     uint64_t disk_errno;         /* why the file last failed to grow */
-    uint64_t spare[15];
+    uint64_t paused_ticks;       /* the sum of the pauses that have ended */
+    uint64_t snapshot_ticks;     /* not 0 in a copy made while the process ran */
+    uint64_t spare[13];
 };
 
 _Static_assert(sizeof(struct edge_record) == 192 && sizeof(struct thread_record) == 576 &&

@@ -1,0 +1,34 @@
+/* The parts of arch.h that need no assembly outside x86-64. */
+#ifndef LIBTRACE_ARCH_PORTABLE_H
+#define LIBTRACE_ARCH_PORTABLE_H
+
+#include <errno.h>
+#include <unistd.h>
+
+static inline long raw_system_call(long number, const long arguments[6])
+{
+    int saved_errno = errno;
+    long result = syscall(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+
+    if (result == -1)
+        result = -errno;
+    errno = saved_errno;
+    return result;
+}
+
+static ALWAYS_INLINE void add_unbroken(uint64_t *sum, uint64_t addend)
+{
+    __atomic_fetch_add(sum, addend, __ATOMIC_RELAXED);
+}
+
+static inline uint64_t read_tsc(void)
+{
+    return 0;
+}
+
+static inline bool tsc_is_invariant(void)
+{
+    return false;
+}
+
+#endif

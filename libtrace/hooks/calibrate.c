@@ -1,0 +1,185 @@
+#include "libtrace/hooks/calibrate.h"
+
+#include "libtrace/clock/clock.h"
+#include "libtrace/hooks/hooks.h"
+#include "libtrace/hooks/slow.h"
+#include "libtrace/system/text.h"
+
+/* With this many calls in a round, its ticks are the cost of one call in units of 1/COST_SCALE. */
+enum { ROUND_CALLS = COST_SCALE, ROUNDS = 7, CHAIN_STEPS = 40, SYSTEM_CALL_TRIES = 16 };
+
+/* Called through pointers, as they are through a PLT. */
+static void (*volatile enter)(void *, void *) = limbtrace_hook_enter;
+static void (*volatile leave)(void *, void *) = limbtrace_hook_exit;
+static void (*volatile give_sizes)(size_t, size_t) = limbtrace_operand_sizes;
+
+/* Each multiplication waits for the one before, which leaves the processor free to run hooks meanwhile. */
+static ALWAYS_INLINE uint64_t chain(uint64_t value, unsigned steps)
+{
+    for (unsigned step = 0; step < steps; step++) {
+        value = value * 6364136223846793005 + 1;
+        __asm__ volatile("" : "+r"(value));
+    }
+    return value;
+}
+
+typedef uint64_t probe_function(uint64_t value, unsigned steps);
+
+static NOINLINE uint64_t bare_probe(uint64_t value, unsigned steps)
+{
+    return chain(value, steps);
+}
+
+static NOINLINE uint64_t hooked_probe(uint64_t value, unsigned steps)
+{
+    enter((void *)hooked_probe, __builtin_return_address(0));
+    value = chain(value, steps);
+    leave((void *)hooked_probe, __builtin_return_address(0));
+    return value;
+}
+
+static NOINLINE uint64_t sized_probe(uint64_t value, unsigned steps)
+{
+    enter((void *)sized_probe, __builtin_return_address(0));
+    give_sizes(1, 0);
+    value = chain(value, steps);
+    leave((void *)sized_probe, __builtin_return_address(0));
+    return value;
+}
+
+struct trial {
+    probe_function *probe;
+    unsigned steps;
+    int32_t untimed_calls; /* for adaptive mode */
+};
+
+struct round {
+    uint64_t ticks, inside_ticks;
+};
+
+static uint64_t ticks_inside(const struct edge_record *edge)
+{
+    return edge->function ? edge->call_ticks[0] : 0;
+}
+
+static NOINLINE struct round run_round(struct worker *worker, struct trial trial)
+{
+    struct thread_record *thread = worker->tree.record;
+    struct edge_record *edge = (struct edge_record *)(thread->position - thread->position % CACHE_LINE);
+    uint64_t inside_ticks = ticks_inside(edge), value = 1;
+
+    __asm__("" : "+r"(trial.probe));
+    edge->untimed_left = trial.untimed_calls;
+    edge->calls = 0;
+
+    uint64_t start = clock_ticks(worker_header(worker)) - thread->setup_ticks;
+
+    for (unsigned call = 0; call < ROUND_CALLS; call++)
+        value = trial.probe(value, trial.steps);
+    return (struct round){clock_ticks(worker_header(worker)) - thread->setup_ticks - start,
+                          ticks_inside(edge) - inside_ticks};
+}
+
+/* The median round. The first, which meets the edge for the first time, is left out. */
+static struct round measure(struct worker *worker, struct trial trial)
+{
+    struct round rounds[ROUNDS];
+
+    run_round(worker, trial);
+    for (size_t count = 0; count < ROUNDS; count++) {
+        struct round round = run_round(worker, trial);
+        size_t place = count;
+
+        for (; place > 0 && rounds[place - 1].ticks > round.ticks; place--)
+            rounds[place] = rounds[place - 1];
+        rounds[place] = round;
+    }
+    return rounds[ROUNDS / 2];
+}
+
+static uint32_t excess(uint64_t value, uint64_t base)
+{
+    return value > base ? (uint32_t)(value - base) : 0;
+}
+
+static struct hook_cost measure_cost(struct worker *worker, probe_function *probe, int32_t untimed_calls)
+{
+    struct round bare = measure(worker, (struct trial){bare_probe, 0, 0});
+    struct round hooked = measure(worker, (struct trial){probe, 0, untimed_calls});
+    uint32_t added = excess(hooked.ticks, bare.ticks), inside = excess(hooked.inside_ticks, bare.ticks);
+
+    return (struct hook_cost){.inside = inside, .outside = excess(added, inside)};
+}
+
+static void measure_costs(struct worker *worker, struct hook_cost costs[HOOK_KINDS])
+{
+    struct hook_cost timed = measure_cost(worker, hooked_probe, 0);
+    uint64_t bare_chain = measure(worker, (struct trial){bare_probe, CHAIN_STEPS, 0}).ticks;
+    uint64_t hooked_chain = measure(worker, (struct trial){hooked_probe, CHAIN_STEPS, 0}).ticks;
+
+    timed.hidden = excess(timed.inside + timed.outside, excess(hooked_chain, bare_chain));
+    costs[HOOK_TIMED] = costs[HOOK_LIBRARY] = costs[HOOK_ZONE] = timed;
+    if (worker_header(worker)->mode == MODE_ADAPTIVE)
+        costs[HOOK_UNTIMED] = measure_cost(worker, hooked_probe, ROUND_CALLS);
+    costs[HOOK_SIZED] = measure_cost(worker, sized_probe, 0);
+    costs[HOOK_SIZED].hidden = timed.hidden;
+}
+
+static void measure_hooks(struct process *process, struct hook_cost costs[HOOK_KINDS])
+{
+    struct thread_record *own_thread = current_thread;
+    struct worker *own_worker = current_worker, *worker = worker_take(process);
+
+    if (!worker)
+        return;
+    worker->tree.stored = (struct arena){0};
+
+    struct thread_record *record = arena_allocate(&worker->tree.stored, sizeof *record);
+
+    if (record && worker_start(worker, record)) {
+        uint64_t section = slow_interrupt();
+
+        current_thread = record;
+        current_worker = worker;
+        measure_costs(worker, costs);
+        slow_resume(section);
+        current_thread = own_thread;
+        current_worker = own_worker;
+    }
+    worker->tree.record = NULL;
+    worker_release(worker, WORKER_FREE);
+}
+
+static void measure_system_calls(struct process *process)
+{
+    const struct process_record *header = process->file->header;
+    uint64_t mask_ticks = UINT64_MAX, cpu_clock_ticks = UINT64_MAX;
+
+    for (int i = 0; i < SYSTEM_CALL_TRIES; i++) {
+        uint64_t start = clock_ticks(header);
+
+        block_signals();
+
+        uint64_t middle = clock_ticks(header);
+
+        clock_system_ns(CLOCK_THREAD_CPUTIME_ID);
+
+        uint64_t end = clock_ticks(header);
+
+        mask_ticks = middle - start < mask_ticks ? middle - start : mask_ticks;
+        cpu_clock_ticks = end - middle < cpu_clock_ticks ? end - middle : cpu_clock_ticks;
+    }
+    process->system_call_ticks = mask_ticks;
+    process->cpu_clock_ticks = cpu_clock_ticks;
+}
+
+void calibrate(struct process *process)
+{
+    static struct hook_cost costs[HOOK_KINDS];
+    struct process_record *header = process->file->header;
+
+    measure_system_calls(process);
+    if ((header->mode == MODE_EXACT || header->mode == MODE_ADAPTIVE) && costs[HOOK_TIMED].outside == 0)
+        measure_hooks(process, costs);
+    copy_bytes(header->costs, costs, sizeof costs);
+}

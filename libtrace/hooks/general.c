@@ -1,0 +1,148 @@
+#include "libtrace/hooks/general.h"
+
+#include "libtrace/hooks/fast.h"
+#include "libtrace/hooks/verify.h"
+#include "libtrace/process/modules.h"
+#include "libtrace/stack/stack.h"
+#include "libtrace/tree/adaptive.h"
+
+/* A full tree is tried again this often: the disk may have room by now. */
+enum { LOST_CALLS_PER_RETRY = 1 << 14 };
+
+void enter_edge(struct worker *worker, struct edge_record *edge, uint64_t stack)
+{
+    uint32_t weight = worker_header(worker)->mode == MODE_EXACT;
+
+    if (edge->estimate && edge->untimed_left-- <= 0)
+        weight = adaptive_draw(edge, &worker->random);
+    if (weight)
+        timing_catch_up(worker);
+    add_unbroken(&edge->calls, 1);
+    stack_push(worker, edge, stack, 0, weight);
+}
+
+void exit_top(struct worker *worker)
+{
+    if (frame_is_timed(worker, worker->tree.record->top))
+        timing_catch_up(worker);
+    stack_pop(worker);
+}
+
+void count_unusual_call(struct worker *worker, struct edge_record *edge, uint64_t end_ticks, uint64_t ticks)
+{
+    struct call_record call = {.edge = edge, .ticks = (int64_t)ticks > 0 ? ticks : 0};
+
+    call.start_ticks = end_ticks - call.ticks + worker->tree.record->setup_ticks;
+    count_duration(&worker->tree, &call, 1);
+}
+
+/* Leaves the gate alone if someone has meanwhile asked for a check. */
+static void change_gate(struct worker *worker, enum gate from, enum gate to)
+{
+    uint64_t key = worker->process->key, expected = key + from;
+
+    __atomic_compare_exchange_n(&worker->tree.record->gate, &expected, key + to, false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
+}
+
+void mute(struct worker *worker, const struct hook *hook, enum loss loss)
+{
+    add_unbroken(&worker->tree.record->lost_calls[loss], 1);
+    worker->muted.function = hook->function;
+    worker->muted.stack = hook->stack;
+    worker->muted.loss = loss;
+    worker->muted.depth = 1;
+    IN_ORDER();
+    change_gate(worker, worker_open_gate(worker), GATE_MUTED);
+}
+
+static bool enter_muted(struct worker *worker, const struct hook *hook)
+{
+    if (hook->stack > worker->muted.stack)
+        return false;
+    add_unbroken(&worker->muted.depth, 1);
+    add_unbroken(&worker->tree.record->lost_calls[worker->muted.loss], 1);
+    return true;
+}
+
+static bool exit_muted(struct worker *worker, const struct hook *hook)
+{
+    if (worker->muted.depth > 1 && hook->stack <= worker->muted.stack) {
+        add_unbroken(&worker->muted.depth, UINT64_MAX);
+        return true;
+    }
+    if (worker->muted.depth > 1 || hook->function != worker->muted.function)
+        return false;
+    change_gate(worker, GATE_MUTED, worker_open_gate(worker));
+    return true;
+}
+
+static bool modules_are_loaded(const struct process_file *file, const struct edge_record *edge)
+{
+    return module_is_loaded(file, edge->function_module) &&
+           (edge->hook_module == edge->function_module || module_is_loaded(file, edge->hook_module)) &&
+           (edge->site_module == edge->function_module || module_is_loaded(file, edge->site_module));
+}
+
+/* Besides the edges of the fast path, this takes those that lead into a module which can be unloaded. */
+static bool enter_known_edge(struct worker *worker, const struct hook *hook)
+{
+    struct thread_record *thread = worker->tree.record;
+    const struct frame *top = thread->top;
+    const struct edge_record *parent = top->edge->context;
+    const struct table *table = __atomic_load_n(&thread->edge_table, __ATOMIC_RELAXED);
+    struct edge_record *edge;
+    bool seen = false;
+
+    if (top >= thread->top_limit)
+        return false;
+    FOR_EACH_CANDIDATE (edge, table, edge_hash(parent, hook->hook_return, hook->call_site)) {
+        if (edge->parent != parent || edge->hook_return != hook->hook_return || edge->call_site != hook->call_site ||
+            edge->function != hook->function)
+            continue;
+        seen = true;
+        if (range_holds(edge->verified_range, top->stack - hook->stack) && modules_are_loaded(worker->tree.file, edge)) {
+            enter_edge(worker, edge, hook->stack);
+            return true;
+        }
+    }
+    if (seen || !worker->tree.full || !parent || thread->lost_calls[worker->tree.loss] % LOST_CALLS_PER_RETRY == 0)
+        return false;
+    mute(worker, hook, worker->tree.loss);
+    return true;
+}
+
+static uint64_t current_gate_state(void)
+{
+    return current_thread ? gate_state(current_thread) : GATE_CHECK;
+}
+
+void enter_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack, uint16_t edge_flags)
+{
+    struct hook hook = {function, call_site, hook_return, stack};
+    uint64_t state = current_gate_state();
+
+    if (state == GATE_PAUSED || (state <= GATE_GENERAL && enter_known_edge(current_worker, &hook)) ||
+        (state == GATE_MUTED && enter_muted(current_worker, &hook)))
+        return;
+    if (state != GATE_LOSING)
+        verify_entry(&hook, edge_flags);
+    if (current_gate_state() == GATE_LOSING) {
+        const struct process *process = this_process.process;
+
+        __atomic_add_fetch(&process->file->header->lost_calls[process->unrecorded_loss], 1, __ATOMIC_RELAXED);
+    }
+}
+
+void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack)
+{
+    struct hook hook = {function, call_site, hook_return, stack};
+    uint64_t state = current_gate_state();
+
+    if (state == GATE_PAUSED || state == GATE_LOSING || (state == GATE_MUTED && exit_muted(current_worker, &hook)))
+        return;
+    if (state == GATE_GENERAL && is_expected_exit(current_thread->top, hook))
+        exit_top(current_worker);
+    else
+        verify_exit(&hook);
+}

@@ -1,0 +1,21 @@
+/* Where the fast paths go when they cannot finish. These still make no system call unless the real stack has
+ * to be examined. Arguments stay in registers, so that each is reached by a jump. */
+#ifndef LIBTRACE_HOOKS_GENERAL_H
+#define LIBTRACE_HOOKS_GENERAL_H
+
+#include "libtrace/process/worker.h"
+
+/* The members of struct hook, in any state of the thread. */
+void enter_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack, uint16_t edge_flags);
+void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack);
+
+/* For a call whose place on the shadow stack is certain. */
+void enter_edge(struct worker *worker, struct edge_record *edge, uint64_t stack);
+void exit_top(struct worker *worker);
+
+void count_unusual_call(struct worker *worker, struct edge_record *edge, uint64_t end_ticks, uint64_t ticks);
+
+/* Counts a call as lost, and so all that it calls. Their time goes to the top frame. */
+void mute(struct worker *worker, const struct hook *hook, enum loss loss);
+
+#endif

@@ -1,0 +1,44 @@
+#include "libtrace/hooks/hooks.h"
+
+#include "libtrace/hooks/fast.h"
+#include "libtrace/process/life.h"
+
+#define THIS_HOOK(function, call_site) \
+    ((struct hook){(uint64_t)(function), (uint64_t)(call_site), RETURN_ADDRESS(), CALLER_STACK()})
+
+#define ON_A_CACHE_LINE __attribute__((aligned(CACHE_LINE)))
+
+ON_A_CACHE_LINE void limbtrace_hook_enter(void *function, void *call_site)
+{
+    hook_enter(THIS_HOOK(function, call_site), 0);
+}
+
+ON_A_CACHE_LINE void limbtrace_hook_exit(void *function, void *call_site)
+{
+    hook_exit(THIS_HOOK(function, call_site));
+}
+
+EXPORTED void __cyg_profile_func_enter(void *function, void *call_site) __attribute__((alias("limbtrace_hook_enter")));
+EXPORTED void __cyg_profile_func_exit(void *function, void *call_site) __attribute__((alias("limbtrace_hook_exit")));
+
+static uint32_t saturate(size_t limbs)
+{
+    return limbs < UINT32_MAX ? (uint32_t)limbs : UINT32_MAX;
+}
+
+void limbtrace_operand_sizes(size_t first, size_t second)
+{
+    struct thread_record *thread = current_thread;
+
+    if (!thread || gate_state(thread) > GATE_GENERAL || gate_state(thread) == GATE_PAUSED)
+        return;
+
+    struct frame *top = thread->top;
+
+    top->sizes[0] = saturate(first);
+    top->sizes[1] = saturate(second);
+    IN_ORDER();
+    top->marks |= FRAME_SIZED;
+}
+
+static __attribute__((used)) void (*const linked_with_the_hooks)(void) = life_begin;

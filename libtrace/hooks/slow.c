@@ -1,0 +1,125 @@
+#include "libtrace/hooks/slow.h"
+
+#include "libtrace/clock/clock.h"
+#include "libtrace/process/threads.h"
+#include "libtrace/stack/timing.h"
+
+#include <errno.h>
+
+enum { DEEPEST_SECTION_BYTES = 16 << 10 };
+
+/* Not a flag but a place, so that it cannot stick when the handler of a stack overflow jumps away. */
+static THREAD_LOCAL uint64_t section_stack;
+
+/* Whoever resumes the recording clears the pause and then asks for a check. Looking again after the gate is
+ * shut makes sure that this request is not overwritten. */
+static void shut_gate(const struct process *process, struct thread_record *thread)
+{
+    gate_set(thread, GATE_PAUSED);
+    if (!process_is_paused(process) && !process->error && !process->settings->disabled)
+        gate_set(thread, GATE_CHECK);
+}
+
+static struct worker *begin_thread(struct process *process)
+{
+    if (process_is_paused(process) || !process_file(process)) {
+        shut_gate(process, current_thread = &process->idle);
+        return NULL;
+    }
+
+    struct worker *worker = thread_begin(process, &process->unrecorded_loss);
+
+    current_thread = worker ? worker->tree.record : &process->unrecorded;
+    return worker;
+}
+
+/* The thread's clock skips pauses. Calls that were open stay so, and those that returned meanwhile are found
+ * like any other dead frames. False during a pause. */
+static bool follow_pauses(struct worker *worker)
+{
+    struct thread_record *thread = worker->tree.record;
+    const struct process_record *header = worker_header(worker);
+    uint64_t pause_ticks = __atomic_load_n(&header->pause_ticks, __ATOMIC_SEQ_CST);
+    uint64_t missed_ticks = __atomic_load_n(&header->paused_ticks, __ATOMIC_SEQ_CST) - thread->paused_ticks;
+
+    if (missed_ticks) {
+        thread->paused_ticks += missed_ticks;
+        thread->setup_ticks += missed_ticks;
+        timing_forget_waits(worker);
+    }
+    if (!process_is_paused(worker->process))
+        return true;
+    if (pause_ticks && !worker->jumped && header->mode != MODE_COUNT)
+        timing_advance(worker, pause_ticks);
+    worker->jumped = true;
+    shut_gate(worker->process, thread);
+    return false;
+}
+
+static struct worker *prepare_thread(void)
+{
+    struct process *process = process_get();
+    struct worker *worker = current_worker;
+
+    if (!process || ((!worker || worker->process != process) && !(worker = begin_thread(process))))
+        return NULL;
+
+    enum gate open = worker_open_gate(worker);
+
+    if (worker->tree.record->gate != process->key + open)
+        gate_set(worker->tree.record, open);
+    return follow_pauses(worker) && open != GATE_PAUSED ? worker : NULL;
+}
+
+bool slow_begin(struct slow_section *section, uint64_t stack)
+{
+    section->worker = NULL;
+    section->entered = section_stack - stack >= DEEPEST_SECTION_BYTES || section_stack == stack;
+    if (!section->entered)
+        return false;
+    section->signal_mask = block_signals();
+    section->saved_errno = errno;
+    section_stack = stack;
+    section->worker = prepare_thread();
+    if (section->worker)
+        section->start_ticks = clock_ticks(worker_header(section->worker)) - section->worker->process->system_call_ticks;
+    return section->worker != NULL;
+}
+
+void slow_catch_up(const struct slow_section *section)
+{
+    if (worker_header(section->worker)->mode != MODE_COUNT)
+        timing_advance(section->worker, section->start_ticks);
+}
+
+void slow_end(const struct slow_section *section)
+{
+    struct worker *worker = section->worker;
+
+    if (!section->entered)
+        return;
+    if (worker) {
+        struct thread_record *thread = worker->tree.record;
+
+        if (clock_ticks(worker_header(worker)) - section->start_ticks > thread->gap_ticks)
+            timing_forget_waits(worker);
+        thread->setup_ticks +=
+            clock_ticks(worker_header(worker)) + worker->process->system_call_ticks - section->start_ticks;
+    }
+    section_stack = 0;
+    errno = section->saved_errno;
+    restore_signals(section->signal_mask);
+}
+
+uint64_t slow_interrupt(void)
+{
+    uint64_t section = section_stack;
+
+    section_stack = 0;
+    return section;
+}
+
+void slow_resume(uint64_t section)
+{
+    section_stack = section;
+}

@@ -1,0 +1,125 @@
+#include "libtrace/hooks/verify.h"
+
+#include "libtrace/hooks/general.h"
+#include "libtrace/hooks/slow.h"
+#include "libtrace/process/modules.h"
+#include "libtrace/process/threads.h"
+#include "libtrace/stack/repair.h"
+#include "libtrace/stack/stack.h"
+
+/* Threads often name themselves after they start. */
+enum { CONTEXTS_THAT_READ_THE_NAME = 16 };
+
+static void widen(struct stack_range *range, uint64_t distance)
+{
+    int32_t bytes = (int32_t)distance;
+
+    if (bytes != (int64_t)distance)
+        return;
+    if (bytes < range->low)
+        range->low = bytes;
+    if (bytes > range->high)
+        range->high = bytes;
+}
+
+/* A call into a module that can be unloaded must check, each time, that it is still the same one. */
+static bool enters_unloadable_module(const struct process_file *file, const struct edge_record *edge)
+{
+    uint16_t modules[] = {edge->function_module, edge->hook_module, edge->flags & EDGE_INLINED ? 0 : edge->site_module};
+
+    for (size_t i = 0; i < sizeof modules / sizeof *modules; i++) {
+        if (modules[i] != edge->parent->function_module && module_is_unloadable(file, modules[i]))
+            return true;
+    }
+    return false;
+}
+
+/* The first call on another stack is verified every time. */
+static void learn_entry(const struct worker *worker, struct edge_record *edge, struct arrival arrival, uint64_t distance)
+{
+    edge->frame_bytes = arrival.frame_bytes;
+    widen(&edge->exit_range, arrival.frame_bytes);
+    if (arrival.frame_marks)
+        return;
+    widen(&edge->verified_range, distance);
+    if (!enters_unloadable_module(worker->tree.file, edge))
+        edge->entry_range = edge->verified_range;
+}
+
+static void record_entry(struct worker *worker, const struct hook *hook, struct arrival arrival)
+{
+    struct tree *tree = &worker->tree;
+    struct frame *parent = stack_innermost(tree->record);
+    struct edge_key key = {parent->edge->context, hook->hook_return, hook->call_site, hook->function,
+                           arrival.edge_flags, 0, 0, 0};
+
+    if (!stack_has_room(worker, 1))
+        return mute(worker, hook, LOSS_DEPTH);
+    modules_of_key(tree->file, &key);
+
+    const struct edge_record *last_edge = tree->last_edge;
+    struct edge_record *edge = tree_edge(tree, &key);
+
+    if (!edge)
+        return mute(worker, hook, tree->loss);
+    if (tree->last_edge != last_edge) {
+        tree->full = tree->full && tree->loss == LOSS_CONTEXTS;
+        if (tree->context_count <= CONTEXTS_THAT_READ_THE_NAME)
+            thread_read_name(tree->record);
+    }
+    if (!parent->stack)
+        parent->stack = hook->stack;
+    learn_entry(worker, edge, arrival, parent->stack - hook->stack);
+    add_unbroken(&edge->calls, 1);
+    stack_push(worker, edge, hook->stack, arrival.frame_marks, 1);
+}
+
+/* After a jump that was noted, the dead frames end at its moment. Otherwise the time since the last hook
+ * cannot be divided, and goes to the frame that was on top. */
+static void begin_repair(const struct slow_section *section)
+{
+    if (!section->worker->jumped)
+        slow_catch_up(section);
+}
+
+static void end_repair(const struct slow_section *section)
+{
+    section->worker->jumped = false;
+    section->worker->jump_target_stack = 0;
+    slow_catch_up(section);
+}
+
+void verify_entry(const struct hook *hook, uint16_t edge_flags)
+{
+    struct slow_section section;
+
+    if (slow_begin(&section, hook->stack)) {
+        begin_repair(&section);
+
+        struct arrival arrival = repair_for_entry(section.worker, hook);
+
+        end_repair(&section);
+        arrival.edge_flags |= edge_flags;
+        record_entry(section.worker, hook, arrival);
+    }
+    slow_end(&section);
+}
+
+void verify_exit(const struct hook *hook)
+{
+    struct slow_section section;
+
+    if (slow_begin(&section, hook->stack)) {
+        begin_repair(&section);
+
+        bool found = repair_for_exit(section.worker, hook);
+        const struct frame *top = section.worker->tree.record->top;
+
+        end_repair(&section);
+        if (found) {
+            widen(&top->edge->exit_range, hook->stack - top->stack);
+            stack_pop(section.worker);
+        }
+    }
+    slow_end(&section);
+}

@@ -1,0 +1,10 @@
+/* Hooks that examine the real stack, and teach the fast paths what they have found. */
+#ifndef LIBTRACE_HOOKS_VERIFY_H
+#define LIBTRACE_HOOKS_VERIFY_H
+
+#include "libtrace/stack/frame.h"
+
+void verify_entry(const struct hook *hook, uint16_t edge_flags);
+void verify_exit(const struct hook *hook);
+
+#endif

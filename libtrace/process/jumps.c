@@ -1,0 +1,61 @@
+/* The shared library stands in for longjmp and its kin, only to note when and whither the program jumps. The
+ * stack alone shows neither the moment nor that an inlined function has been left.
+ *
+ * The link gives these functions libc's names. The archive keeps them to itself, since a static program has
+ * no other longjmp to go on to. */
+#include "libtrace/hooks/slow.h"
+#include "libtrace/stack/timing.h"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+
+typedef void jump_function(struct __jmp_buf_tag *target, int value);
+
+EXPORTED jump_function limbtrace_longjmp, limbtrace_checked_longjmp;
+
+static jump_function *libc_jump, *libc_checked_jump;
+
+/* glibc mangles the pointers in a jmp_buf with the second half of the kernel's random bytes. If that ever
+ * changes, the target matches no frame and is ignored. */
+static uint64_t pointer_guard;
+
+static __attribute__((constructor(101))) void find_libc_jumps(void)
+{
+    __builtin_memcpy(&pointer_guard, (const char *)getauxval(AT_RANDOM) + sizeof pointer_guard, sizeof pointer_guard);
+    libc_checked_jump = (jump_function *)dlsym(RTLD_NEXT, "__longjmp_chk");
+    libc_jump = (jump_function *)dlsym(RTLD_NEXT, "siglongjmp");
+}
+
+static void note_jump(const struct __jmp_buf_tag *target)
+{
+    struct worker *worker = current_worker;
+
+    if (!libc_jump)
+        find_libc_jumps();
+    slow_interrupt();
+    if (!worker)
+        return;
+    if (worker->process == this_process.process) {
+        struct thread_record *thread = worker->tree.record;
+
+        if (!worker->jumped && worker_header(worker)->mode != MODE_COUNT && !process_is_paused(worker->process) &&
+            thread->paused_ticks == worker_header(worker)->paused_ticks)
+            timing_catch_up(worker);
+        gate_set(thread, GATE_CHECK);
+    }
+    worker->jump_target_stack = jump_target_stack(target, pointer_guard);
+    worker->jumped = true;
+}
+
+/* In glibc, longjmp, _longjmp and siglongjmp are one function. */
+void limbtrace_longjmp(struct __jmp_buf_tag *target, int value)
+{
+    note_jump(target);
+    libc_jump(target, value);
+}
+
+void limbtrace_checked_longjmp(struct __jmp_buf_tag *target, int value)
+{
+    note_jump(target);
+    libc_checked_jump(target, value);
+}

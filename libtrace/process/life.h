@@ -1,0 +1,7 @@
+#ifndef LIBTRACE_PROCESS_LIFE_H
+#define LIBTRACE_PROCESS_LIFE_H
+
+/* The runtime's constructor. It has a name so that a static link of the hooks pulls it in. */
+void life_begin(void);
+
+#endif

@@ -1,0 +1,119 @@
+#include "libtrace/process/process.h"
+
+#include "libtrace/clock/clock.h"
+#include "libtrace/hooks/calibrate.h"
+#include "libtrace/process/modules.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+_Alignas(LARGEST_PAGE) union wiped_page this_process;
+
+/* Not wiped, so a child finds its parent's here. */
+static struct process *latest;
+
+static struct process *new_process(const struct settings *settings)
+{
+    struct process *process = map_memory(sizeof *process), *parent = latest;
+
+    if (!process)
+        return NULL;
+    process->key = (parent ? parent->key : 0) + GATE_STATES;
+    process->settings = settings;
+    process->forked = parent != NULL;
+    process->paused = parent ? process_is_paused(parent) : settings->paused;
+    process->error = parent ? parent->error : 0;
+    process->idle.gate = process->key + GATE_CHECK;
+    process->unrecorded.gate = process->key + GATE_LOSING;
+    return process;
+}
+
+struct process *process_get(void)
+{
+    struct process *process = __atomic_load_n(&this_process.process, __ATOMIC_ACQUIRE);
+
+    if (!process) {
+        const struct settings *settings = settings_get();
+        struct process *created = settings ? new_process(settings) : NULL;
+
+        if (!created)
+            return NULL;
+        SYSTEM(madvise, &this_process, sizeof this_process, MADV_WIPEONFORK);
+        if (__atomic_compare_exchange_n(&this_process.process, &process, created, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE))
+            latest = process = created;
+        else
+            unmap_memory(created, sizeof *created);
+    }
+    if (this_process.key != process->key)
+        this_process.key = process->key;
+    return process;
+}
+
+static void give_up(struct process *process, int error)
+{
+    const char *reason = strerrordesc_np(error);
+
+    if (__atomic_exchange_n(&process->error, error, __ATOMIC_RELAXED) == 0)
+        WARN("cannot write a profile in ", process->settings->profile, ": ", reason ? reason : "unknown error",
+             "\n  The program runs on without recording. Set LIMBTRACE_OUT to a directory that it can write.");
+}
+
+struct process_file *process_file(struct process *process)
+{
+    struct process_file *file = __atomic_load_n(&process->file, __ATOMIC_ACQUIRE);
+    int error = 0;
+
+    if (file || process->error || process->settings->disabled)
+        return file;
+
+    struct process_file *created = file_create(process->settings, &error);
+
+    if (!created) {
+        give_up(process, error);
+        return NULL;
+    }
+    created->header->forked = process->forked;
+    if (!process->forked && !process->settings->paused)
+        created->header->age_ns = created->header->start_monotonic_ns - process->settings->loaded_monotonic_ns;
+    if (!__atomic_compare_exchange_n(&process->file, &file, created, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+        file_discard(created);
+        return file;
+    }
+    modules_record_permanent(created);
+    calibrate(process);
+    clock_refine(created->header);
+    return created;
+}
+
+bool process_is_paused(const struct process *process)
+{
+    const struct process_file *file = __atomic_load_n(&process->file, __ATOMIC_ACQUIRE);
+
+    return __atomic_load_n(&process->paused, __ATOMIC_SEQ_CST) ||
+           (file && __atomic_load_n(&file->header->pause_ticks, __ATOMIC_SEQ_CST));
+}
+
+static void set_pause_ticks(struct process_record *header, bool paused)
+{
+    uint64_t now = clock_ticks(header), since = __atomic_load_n(&header->pause_ticks, __ATOMIC_SEQ_CST);
+
+    if (paused == (since != 0))
+        return;
+    if (!paused)
+        __atomic_add_fetch(&header->paused_ticks, now - since, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&header->pause_ticks, paused ? now : 0, __ATOMIC_SEQ_CST);
+}
+
+void process_set_paused(struct process *process, bool paused)
+{
+    struct process_file *file = __atomic_load_n(&process->file, __ATOMIC_ACQUIRE);
+
+    if (file)
+        set_pause_ticks(file->header, paused);
+    __atomic_store_n(&process->paused, paused, __ATOMIC_SEQ_CST);
+    gate_set(&process->idle, GATE_CHECK);
+    gate_set(&process->unrecorded, paused ? GATE_CHECK : GATE_LOSING);
+    for (struct thread_record *thread = file ? file->header->threads : NULL; thread; thread = thread->next)
+        gate_set(thread, GATE_CHECK);
+}

@@ -1,0 +1,30 @@
+/* The LIMBTRACE_* variables, read once. */
+#ifndef LIBTRACE_PROCESS_SETTINGS_H
+#define LIBTRACE_PROCESS_SETTINGS_H
+
+#include "libtrace/format/format.h"
+#include "libtrace/format/run.h"
+#include "libtrace/system/kernel.h"
+
+struct settings {
+    bool disabled; /* a set-id program, or one of configure's probes */
+    bool paused;
+    bool monotonic_clock;
+    enum recording_mode mode;
+    uint64_t max_contexts, max_depth, max_bytes, max_threads;
+    int mpi_rank;
+    uint64_t loaded_monotonic_ns;
+    char run[RUN_NAME_BYTES];
+    char profile[PATH_BYTES]; /* absolute */
+};
+
+/* NULL only when there is no memory. It works before libc has set environ. Async-signal-safe. */
+const struct settings *settings_get(void);
+
+/* The environment, likewise. */
+char *const *settings_environment(void);
+
+/* Puts LIMBTRACE_OUT and LIMBTRACE_RUN in the environment, so that descendants join the run. */
+void settings_export(const struct settings *settings);
+
+#endif

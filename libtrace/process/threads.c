@@ -1,0 +1,167 @@
+#include "libtrace/process/threads.h"
+
+#include "libtrace/hooks/slow.h"
+#include "libtrace/process/archive.h"
+#include "libtrace/process/modules.h"
+#include "libtrace/stack/stack.h"
+#include "libtrace/system/text.h"
+
+#include <pthread.h>
+#include <sys/prctl.h>
+
+/* glibc keeps this many keys in the thread itself. pthread_setspecific allocates for any other. */
+enum { KEYS_WITHOUT_MALLOC = 32 };
+
+static pthread_key_t ending_key = KEYS_WITHOUT_MALLOC;
+
+void thread_read_name(struct thread_record *record)
+{
+    SYSTEM(prctl, PR_GET_NAME, record->name);
+}
+
+/* Whatever is still open was left by pthread_exit or cancellation. */
+static void note_ending(void *unused)
+{
+    struct slow_section section;
+    struct worker *worker = current_worker;
+
+    (void)unused;
+    if (!worker || worker->process != this_process.process)
+        return;
+
+    struct thread_record *record = worker->tree.record;
+
+    if (slow_begin(&section, CALLER_STACK()))
+        slow_catch_up(&section);
+    stack_close_above(worker, worker->root);
+    thread_read_name(record);
+    record->end_ticks = record->last_ticks;
+    record->state = THREAD_ENDED;
+    slow_end(&section);
+    worker_release(worker, WORKER_ENDED);
+}
+
+void threads_watch_endings(void)
+{
+    pthread_key_t key;
+
+    if (pthread_key_create(&key, note_ending) != 0)
+        return;
+    ending_key = key;
+    if (current_worker && key < KEYS_WITHOUT_MALLOC)
+        pthread_setspecific(key, current_worker);
+}
+
+static struct thread_record *new_record(struct worker *worker)
+{
+    struct process_file *file = worker->process->file;
+    struct thread_record *record = file_allocate(file, sizeof *record);
+
+    if (!record)
+        return NULL;
+    record->state = THREAD_UNUSED;
+    file_append(&file->header->threads, &file->last_thread, record, offsetof(struct thread_record, next));
+    worker->tree.stored = (struct arena){.supply = file_allocate, .supplier = file};
+    return record;
+}
+
+/* Other threads may be appending to the list, so the link is never touched. */
+static struct thread_record *empty_record(struct tree *tree)
+{
+    struct thread_record *record = tree->record;
+    size_t after_link = offsetof(struct thread_record, start_ticks);
+
+    record->state = THREAD_UNUSED;
+    __atomic_add_fetch(&record->generation, 1, __ATOMIC_SEQ_CST);
+    zero_bytes(record, offsetof(struct thread_record, next));
+    zero_bytes((char *)record + after_link, offsetof(struct thread_record, slowest) + sizeof(void *) - after_link);
+    arena_rewind(&tree->stored);
+    return record;
+}
+
+static struct thread_record *find_record(struct worker *worker)
+{
+    if (worker->tree.record && worker->is_surplus && archive_thread(worker->process, &worker->tree))
+        return empty_record(&worker->tree);
+    return new_record(worker);
+}
+
+/* The parent's edges are still mapped, and what identifies them changes only if its thread has been merged. */
+static void inherit_frames(struct worker *worker, const struct worker *parent)
+{
+    struct process_file *file = worker->tree.file;
+
+    worker->root->stack = parent->root->stack;
+    worker->own_stack = parent->own_stack;
+    worker->coroutine_stack = parent->coroutine_stack;
+    worker->jumped = parent->jumped;
+    worker->jump_target_stack = parent->jump_target_stack;
+    for (const struct frame *frame = parent->root + 1; frame <= parent->last_frame && frame->edge; frame++) {
+        if (frame->edge == &no_edge)
+            continue;
+
+        struct edge_key key = edge_key_of(frame->edge, worker->tree.record->top->edge->context);
+
+        if (__atomic_load_n(&parent->tree.record->generation, __ATOMIC_SEQ_CST) != parent->generation)
+            return;
+        modules_of_key(file, &key);
+
+        struct edge_record *edge = stack_has_room(worker, 1) ? tree_edge(&worker->tree, &key) : NULL;
+
+        if (!edge)
+            return;
+        edge->frame_bytes = frame->edge->frame_bytes;
+        stack_push(worker, edge, frame->stack, (frame->marks & FRAME_BASES) | FRAME_INHERITED, 1);
+    }
+}
+
+struct worker *thread_begin(struct process *process, enum loss *loss)
+{
+    struct worker *parent = current_worker, *worker = worker_take(process);
+    struct thread_record *record = worker ? find_record(worker) : NULL;
+
+    current_worker = NULL;
+    *loss = worker && !record ? process->file->loss : LOSS_MEMORY;
+    if (!record || !worker_start(worker, record)) {
+        if (worker) {
+            worker->tree.record = NULL;
+            worker_release(worker, WORKER_FREE);
+        }
+        return NULL;
+    }
+    worker->is_surplus = __atomic_add_fetch(&process->thread_count, 1, __ATOMIC_RELAXED) > process->settings->max_threads;
+    thread_read_name(record);
+    record->state = THREAD_RUNNING;
+    if (parent) {
+        inherit_frames(worker, parent);
+        unmap_memory(parent, parent->mapped_bytes);
+    }
+    if (ending_key < KEYS_WITHOUT_MALLOC)
+        pthread_setspecific(ending_key, worker);
+    return current_worker = worker;
+}
+
+static void read_name_of(struct thread_record *record)
+{
+    char path[48], name[THREAD_NAME_BYTES];
+    struct text text = text_in(path, sizeof path);
+
+    text_add(&text, "/proc/self/task/");
+    text_add_number(&text, record->id);
+    text_add(&text, "/comm");
+
+    size_t length = read_small_file(path, name, sizeof name);
+
+    if (length > 0) {
+        name[length - 1] = '\0';
+        copy_bytes(record->name, name, length);
+    }
+}
+
+void threads_finish(struct process *process)
+{
+    for (struct thread_record *record = process->file->header->threads; record; record = record->next) {
+        if (record->state == THREAD_RUNNING)
+            read_name_of(record);
+    }
+}

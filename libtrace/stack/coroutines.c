@@ -1,0 +1,88 @@
+#include "libtrace/stack/coroutines.h"
+
+#include "libtrace/stack/stack.h"
+
+struct parked {
+    uint64_t stack;
+    size_t count, capacity;
+    struct frame *frames; /* start_ticks holds the time that each has run */
+};
+
+struct frame *coroutine_base(struct worker *worker)
+{
+    stack_prune_bases(worker);
+    for (unsigned i = 0; i < worker->base_count; i++) {
+        if (worker->bases[i]->marks & FRAME_COROUTINE)
+            return worker->bases[i];
+    }
+    return NULL;
+}
+
+static uint64_t hash_of_parked(const void *entry)
+{
+    return hash_word(((const struct parked *)entry)->stack);
+}
+
+static struct parked *find_parked(const struct worker *worker, uint64_t stack)
+{
+    struct parked *parked;
+
+    FOR_EACH_CANDIDATE (parked, worker->parked, hash_word(stack)) {
+        if (parked->stack == stack)
+            return parked;
+    }
+    return NULL;
+}
+
+static struct parked *place_to_park(struct worker *worker, size_t frames)
+{
+    struct arena *arena = &worker->tree.scratch;
+    struct parked *parked = find_parked(worker, worker->coroutine_stack);
+
+    if (!parked) {
+        if (!table_reserve(&worker->parked, arena, hash_of_parked) || !(parked = arena_allocate(arena, sizeof *parked)))
+            return NULL;
+        parked->stack = worker->coroutine_stack;
+        table_add(worker->parked, hash_of_parked(parked), parked);
+    }
+    if (parked->capacity < frames) {
+        parked->frames = arena_allocate(arena, 2 * frames * sizeof *parked->frames);
+        parked->capacity = parked->frames ? 2 * frames : 0;
+    }
+    parked->count = 0;
+    return parked->frames ? parked : NULL;
+}
+
+void coroutine_park(struct worker *worker, struct frame *base)
+{
+    struct thread_record *thread = worker->tree.record;
+    struct parked *parked = place_to_park(worker, (size_t)(thread->top - base) + 1);
+
+    for (const struct frame *frame = base; parked && frame <= thread->top; frame++) {
+        if (frame->edge != &no_edge) {
+            parked->frames[parked->count] = *frame;
+            parked->frames[parked->count++].start_ticks = thread->last_ticks - frame->start_ticks;
+        }
+    }
+    while (thread->top >= base)
+        stack_suspend(worker);
+}
+
+bool coroutine_resume(struct worker *worker, uint64_t stack)
+{
+    struct parked *parked = find_parked(worker, stack);
+
+    worker->coroutine_stack = stack;
+    if (!parked || parked->count == 0 || !stack_has_room(worker, parked->count))
+        return false;
+    for (const struct frame *old = parked->frames; old < parked->frames + parked->count; old++) {
+        struct frame *frame = stack_push(worker, old->edge, old->stack, old->marks & ~(uint32_t)FRAME_NESTED,
+                                         old->marks & FRAME_SAMPLED ? old->weight : 0);
+
+        frame->start_ticks -= old->start_ticks;
+        frame->sizes[0] = old->sizes[0];
+        frame->sizes[1] = old->sizes[1];
+    }
+    parked->count = 0;
+    return true;
+}

@@ -1,0 +1,17 @@
+/* The shadow stack holds the thread's own frames and, above them, those of at most one coroutine. The frames
+ * of other coroutines are parked, with their clocks stopped. Signals must be blocked. */
+#ifndef LIBTRACE_STACK_COROUTINES_H
+#define LIBTRACE_STACK_COROUTINES_H
+
+#include "libtrace/process/worker.h"
+
+/* The outermost frame of the coroutine on the shadow stack, or NULL. */
+struct frame *coroutine_base(struct worker *worker);
+
+/* Parks base and everything above it. */
+void coroutine_park(struct worker *worker, struct frame *base);
+
+/* Makes the coroutine on this stack the current one. True if it had frames, which are then back. */
+bool coroutine_resume(struct worker *worker, uint64_t stack);
+
+#endif

@@ -1,0 +1,69 @@
+/* The shadow stack has a frame for each open call.
+ *
+ * A signal may arrive at any instruction of a hook, and its handler may record calls or never return. So a
+ * frame is first reserved, then filled, and given its edge last; until then, and once it is closed, its edge
+ * is no_edge. A handler leaves such a frame alone, and the first hook outside a handler discards it. Every
+ * sum changes in one instruction. */
+#ifndef LIBTRACE_STACK_FRAME_H
+#define LIBTRACE_STACK_FRAME_H
+
+#include "libtrace/tree/table.h"
+
+/* A frame with any mark but the first leaves by the general path. */
+enum frame_mark {
+    FRAME_NESTED = 1, /* the function was on the stack already */
+    FRAME_SIZED = 2,
+    FRAME_SAMPLED = 4,   /* timed, in adaptive mode */
+    FRAME_INHERITED = 8, /* entered before a fork: it has time here but is not a call */
+    FRAME_HANDLER = 16,  /* the outermost frame of a signal handler */
+    FRAME_COROUTINE = 32,
+    FRAME_BASES = FRAME_HANDLER | FRAME_COROUTINE,
+};
+
+struct frame {
+    struct edge_record *edge;
+    uint64_t stack; /* the stack pointer at the entry hook */
+    uint64_t start_ticks;
+    uint32_t marks;
+    uint32_t weight; /* with FRAME_SAMPLED: how many calls it stands for */
+    uint32_t sizes[2];
+};
+
+/* What a hook is told, and where it was called from. */
+struct hook {
+    uint64_t function, call_site;
+    uint64_t hook_return, stack;
+};
+
+static ALWAYS_INLINE bool range_holds(struct stack_range range, uint64_t distance)
+{
+    return (int64_t)distance >= range.low && (int64_t)distance <= range.high;
+}
+
+static ALWAYS_INLINE struct frame *frame_reserve(struct thread_record *thread, struct frame *top, uint64_t stack)
+{
+    struct frame *frame = thread->top = top + 1;
+
+    IN_ORDER();
+    frame->stack = stack;
+    return frame;
+}
+
+static ALWAYS_INLINE void frame_commit(struct thread_record *thread, struct frame *frame, struct edge_record *edge)
+{
+    IN_ORDER();
+    frame->edge = edge;
+    thread->position = (uint64_t)edge;
+    IN_ORDER();
+}
+
+static ALWAYS_INLINE void frame_release(struct thread_record *thread, struct frame *frame, struct edge_record *edge)
+{
+    IN_ORDER();
+    frame->edge = &no_edge;
+    IN_ORDER();
+    thread->top = frame - 1;
+    thread->position = (uint64_t)edge + POSITION_LEFT;
+}
+
+#endif

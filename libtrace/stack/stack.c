@@ -1,0 +1,115 @@
+#include "libtrace/stack/stack.h"
+
+#include "libtrace/tree/adaptive.h"
+#include "libtrace/tree/durations.h"
+
+/* Frames are prepared in steps, so that the pages of a deep stack are touched only when it is used. */
+enum { PREPARED_FRAMES = 96 };
+
+void stack_start(struct worker *worker)
+{
+    struct thread_record *thread = worker->tree.record;
+
+    worker->root->edge = &thread->root;
+    worker->root->stack = 0;
+    thread->top = thread->top_limit = worker->root;
+}
+
+bool stack_has_room(struct worker *worker, size_t frames)
+{
+    struct thread_record *thread = worker->tree.record;
+
+    if (frames > (size_t)(worker->last_frame - thread->top))
+        return false;
+    if (thread->top + frames > thread->top_limit) {
+        while (thread->top_limit < worker->last_frame && thread->top_limit < thread->top + frames + PREPARED_FRAMES)
+            (++thread->top_limit)->edge = &no_edge;
+    }
+    return true;
+}
+
+void stack_prune_bases(struct worker *worker)
+{
+    for (; worker->base_count > 0; worker->base_count--) {
+        const struct frame *base = worker->bases[worker->base_count - 1];
+
+        if (base <= worker->tree.record->top && (base->marks & FRAME_BASES))
+            return;
+    }
+}
+
+struct frame *stack_push(struct worker *worker, struct edge_record *edge, uint64_t stack, uint32_t marks,
+                         uint32_t weight)
+{
+    struct thread_record *thread = worker->tree.record;
+    enum recording_mode mode = worker_header(worker)->mode;
+
+    if (marks & FRAME_BASES)
+        stack_prune_bases(worker);
+
+    struct frame *frame = frame_reserve(thread, thread->top, stack);
+
+    frame->start_ticks = thread->last_ticks;
+    frame->weight = mode == MODE_ADAPTIVE ? weight : 1;
+    frame->marks = marks | *edge->function_open | (mode == MODE_ADAPTIVE && weight ? FRAME_SAMPLED : 0);
+    frame_commit(thread, frame, edge);
+    if (mode != MODE_COUNT)
+        *edge->function_open = FRAME_NESTED;
+    if (frame_is_timed(worker, frame))
+        add_unbroken(&edge->call_ticks[frame->marks & FRAME_NESTED], -frame->start_ticks);
+    if ((marks & FRAME_BASES) && worker->base_count < MOST_STACK_BASES)
+        worker->bases[worker->base_count++] = frame;
+    return frame;
+}
+
+void stack_suspend(struct worker *worker)
+{
+    struct thread_record *thread = worker->tree.record;
+    struct frame *frame = thread->top;
+    struct edge_record *edge = frame->edge;
+
+    if (edge == &no_edge) {
+        thread->top = frame - 1;
+        return;
+    }
+    /* The sign also shows whether a hook that was abandoned half way had got to this. */
+    if (!(frame->marks & FRAME_NESTED) && (int64_t)edge->call_ticks[0] < 0 && frame_is_timed(worker, frame))
+        add_unbroken(&edge->call_ticks[0], thread->last_ticks);
+    *edge->function_open = frame->marks & FRAME_NESTED;
+    frame->marks &= ~(uint32_t)FRAME_BASES;
+    frame_release(thread, frame, edge);
+}
+
+void stack_pop(struct worker *worker)
+{
+    struct thread_record *thread = worker->tree.record;
+    struct frame frame = *thread->top;
+    bool timed = frame_is_timed(worker, &frame);
+    struct call_record call = {.edge = frame.edge};
+
+    if (timed && thread->last_ticks > frame.start_ticks)
+        call.ticks = thread->last_ticks - frame.start_ticks;
+    stack_suspend(worker);
+    if (frame.edge == &no_edge || (frame.marks & FRAME_INHERITED))
+        return;
+
+    uint64_t weight = frame.marks & FRAME_SAMPLED ? frame.weight : 1;
+
+    if (frame.marks & FRAME_SIZED) {
+        call.sizes[0] = frame.sizes[0];
+        call.sizes[1] = frame.sizes[1];
+        count_sizes(&worker->tree, &call, weight);
+    }
+    if (frame.marks & FRAME_SAMPLED)
+        adaptive_count(call.edge, call.ticks, weight, frame.marks & FRAME_NESTED, thread->gap_ticks);
+    if (timed && (weight > 1 || !count_usual_duration(call.edge, call.ticks))) {
+        call.start_ticks = frame.start_ticks + thread->setup_ticks;
+        count_duration(&worker->tree, &call, weight);
+    }
+}
+
+void stack_close_above(struct worker *worker, const struct frame *survivor)
+{
+    while (worker->tree.record->top > survivor)
+        stack_pop(worker);
+}

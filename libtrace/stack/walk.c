@@ -1,0 +1,119 @@
+#include "libtrace/stack/walk.h"
+
+#include "libtrace/stack/stack.h"
+
+/* The shadow stack is made of runs, one for each real stack. Within a run, as on the real stack, addresses
+ * rise outwards, so each run is searched once from its top. */
+struct search {
+    struct frame *next[MOST_STACK_BASES + 1];
+    const struct frame *interrupted; /* the innermost real call, once a signal frame has been crossed */
+};
+
+static void restart(struct search *search, const struct worker *worker)
+{
+    for (unsigned run = 0; run < worker->base_count; run++)
+        search->next[run] = worker->bases[run] - 1;
+    search->next[worker->base_count] = worker->tree.record->top;
+}
+
+static struct frame *innermost_host(const struct worker *worker)
+{
+    struct frame *frame = worker->tree.record->top;
+
+    while (frame->edge == &no_edge || frame_is_inlined(frame) || (frame->marks & FRAME_HANDLER))
+        frame--;
+    return frame;
+}
+
+/* The stack pointer of the entry hook is normally still inside the frame. It is not when the function has
+ * popped something since, or has jumped to its exit hook, whose frame then stands in its place. */
+static bool is_counterpart(const struct frame *frame, const struct real_frame *real, const struct search *search)
+{
+    return frame->edge->call_site == real->return_address &&
+           (frame->stack >= real->stack || real->frame_address - frame->stack == frame->edge->frame_bytes ||
+            frame == search->interrupted);
+}
+
+static struct frame *find_counterpart(struct search *search, const struct worker *worker, const struct real_frame *real)
+{
+    for (unsigned run = worker->base_count + 1; run-- > 0;) {
+        const struct frame *first = run ? worker->bases[run - 1] : worker->root + 1;
+
+        while (search->next[run] >= first) {
+            struct frame *frame = search->next[run];
+            bool is_call = frame->edge != &no_edge && !frame_is_inlined(frame);
+
+            if (is_call && frame->stack >= real->frame_address)
+                break;
+            search->next[run]--;
+            if (is_call && is_counterpart(frame, real, search))
+                return frame;
+        }
+    }
+    return NULL;
+}
+
+/* An entry hook in the place of an open frame belongs to a function inlined there, or else to a new call from
+ * the same site, whose predecessor never returned. */
+static bool is_inlined_into(struct worker *worker, const struct frame *host, const struct real_frame *real,
+                            const struct hook *hook)
+{
+    const struct rule *rule = unwinder_rule(&worker->unwinder, host->edge->hook_return - 1);
+
+    return !frame_has_hook(host, hook) &&
+           (real->is_fragment || (rule && rule->function_start == real->function_start));
+}
+
+static bool skip_own_frames(struct cursor *cursor, const struct hook *hook)
+{
+    struct real_frame frame;
+
+    while (cursor->pc != hook->hook_return || cursor_stack(cursor) != hook->stack) {
+        if (cursor_stack(cursor) > hook->stack || cursor_step(cursor, &frame) != STEP_DONE)
+            return false;
+    }
+    return true;
+}
+
+static bool returns_from_signal(struct worker *worker, uint64_t return_address)
+{
+    const struct rule *rule = unwinder_rule(&worker->unwinder, return_address - 1);
+
+    return rule && rule->is_signal;
+}
+
+NOINLINE struct walk walk_stack(struct worker *worker, const struct hook *hook, bool entering)
+{
+    struct walk walk = {.end = STEP_FAILED, .last_stack = hook->stack};
+    struct search search;
+    struct cursor cursor;
+
+    stack_prune_bases(worker);
+    restart(&search, worker);
+    search.interrupted = NULL;
+    cursor_start(&cursor, &worker->unwinder);
+    if (!skip_own_frames(&cursor, hook))
+        return walk;
+
+    for (; (walk.end = cursor_step(&cursor, &walk.real)) == STEP_DONE; walk.skipped++) {
+        walk.last_stack = cursor_stack(&cursor);
+        if (walk.real.is_signal) {
+            walk.crossed_signal = true;
+            restart(&search, worker);
+            search.interrupted = innermost_host(worker);
+            continue;
+        }
+        walk.host = find_counterpart(&search, worker, &walk.real);
+        if (walk.skipped == 0) {
+            walk.first_frame_bytes = walk.real.frame_address - hook->stack;
+            walk.first_function_start = walk.real.function_start;
+            if (walk.host && entering && !is_inlined_into(worker, walk.host, &walk.real, hook))
+                walk.host = NULL;
+        }
+        if (walk.host)
+            return walk;
+    }
+    if (walk.skipped == 0 && walk.end == STEP_FAILED)
+        walk.crossed_signal = returns_from_signal(worker, hook->call_site);
+    return walk;
+}

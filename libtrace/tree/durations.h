@@ -1,0 +1,32 @@
+/* The lengths of whole calls: extremes, histogram, operand sizes and the thread's slowest calls.
+ * Signals need not be blocked. */
+#ifndef LIBTRACE_TREE_DURATIONS_H
+#define LIBTRACE_TREE_DURATIONS_H
+
+#include "libtrace/format/buckets.h"
+#include "libtrace/tree/tree.h"
+
+/* Counts a call that needs nothing but its bucket: it sets no extreme and is not among the slowest. */
+static ALWAYS_INLINE bool count_usual_duration(struct edge_record *edge, uint64_t ticks)
+{
+    if (UNLIKELY(ticks < edge->min_ticks || ticks >= edge->quick_ticks))
+        return false;
+    IN_ORDER();
+    add_unbroken(&edge->buckets[bucket_of(ticks)], 1);
+    return true;
+}
+
+/* Counts any call, as that many calls in the histogram. */
+void count_duration(struct tree *tree, const struct call_record *call, uint64_t calls);
+
+void count_sizes(struct tree *tree, const struct call_record *call, uint64_t calls);
+
+/* Makes the edge's extremes and histogram include these lengths. */
+void widen_durations(struct tree *tree, struct edge_record *edge, uint64_t min_ticks, uint64_t max_ticks);
+
+/* Adds to a bucket, or to the nearest one if the histogram could not grow. */
+void add_to_bucket(struct edge_record *edge, uint64_t bucket, uint64_t calls);
+
+void offer_slow_call(struct tree *tree, const struct call_record *call);
+
+#endif

@@ -1,0 +1,57 @@
+/* One thread's calling-context tree: its records in the process file, and private tables to find them.
+ * Only its owner uses a tree, with signals blocked unless a function says otherwise. */
+#ifndef LIBTRACE_TREE_TREE_H
+#define LIBTRACE_TREE_TREE_H
+
+#include "libtrace/process/file.h"
+#include "libtrace/tree/table.h"
+
+struct tree {
+    struct thread_record *record;
+    struct process_file *file;
+    struct arena stored, scratch; /* in the file, and private */
+    struct table *contexts, *functions, *tallies;
+    struct edge_record *last_edge;
+    uint64_t context_count, max_contexts;
+    uint64_t slow_floor_ticks; /* a call must be longer to count among the slowest */
+    bool full;
+    enum loss loss; /* why it is full */
+};
+
+/* What tells one edge from another. */
+struct edge_key {
+    struct edge_record *parent;
+    uint64_t hook_return, call_site, function;
+    uint16_t flags; /* all but EDGE_RECURSIVE, which the tree works out */
+    uint16_t function_module, hook_module, site_module;
+};
+
+static ALWAYS_INLINE uint64_t edge_hash(const struct edge_record *parent, uint64_t hook_return, uint64_t call_site)
+{
+    return hash_word((uint64_t)parent + hook_return + call_site * 8);
+}
+
+/* Begins an empty tree in a zeroed record. The caller has set file, max_contexts and the arenas. */
+bool tree_start(struct tree *tree, struct thread_record *record);
+
+/* Zeroed memory in the file. On failure it returns NULL and marks the tree full. */
+void *tree_allocate(struct tree *tree, size_t bytes);
+
+/* Returns the edge, creating it and its context on first use. On failure it returns NULL and marks the tree
+ * full. */
+struct edge_record *tree_edge(struct tree *tree, const struct edge_key *key);
+
+struct edge_key edge_key_of(const struct edge_record *edge, struct edge_record *parent);
+
+/* NULL if there is none. It may run with signals unblocked. */
+struct tally_record *tree_find_tally(const struct tree *tree, const struct edge_record *edge, enum tally_kind kind,
+                                     uint64_t first_key, uint64_t second_key);
+
+/* The same, but creates it. NULL on failure. */
+struct tally_record *tree_tally(struct tree *tree, struct edge_record *edge, enum tally_kind kind,
+                                uint64_t first_key, uint64_t second_key);
+
+/* Moves every count from source, whose thread has ended, to target. What does not fit is counted as lost. */
+void tree_merge(struct tree *target, struct tree *source);
+
+#endif

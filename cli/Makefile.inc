@@ -1,7 +1,7 @@
 # Everything but main() is an archive, so that unit tests and fuzzers link the same code.
 CLI_CPPFLAGS = $(AM_CPPFLAGS) $(CLI_CFLAGS) \
     -DINSTALLED_BIN_DIRECTORY='"$(bindir)"' -DINSTALLED_LIB_DIRECTORY='"$(libdir)"'
-CLI_LDADD = cli/libcli.a cli/libpending.a $(CLI_LIBS) -liberty -lm
+CLI_LDADD = cli/libcli.a $(CLI_LIBS) -liberty -lm
 
 noinst_LIBRARIES += cli/libcli.a
 cli_libcli_a_CPPFLAGS = $(CLI_CPPFLAGS)
@@ -36,9 +36,9 @@ cli_libcli_a_SOURCES += \
     cli/report/select.c cli/report/sizes.c cli/report/slowest.c cli/report/summary.c cli/report/threads.c \
     cli/report/tree.c cli/report/views.c
 
-noinst_LIBRARIES += cli/libpending.a
-cli_libpending_a_CPPFLAGS = $(CLI_CPPFLAGS)
-cli_libpending_a_SOURCES = cli/read/pending.c
+cli_libcli_a_SOURCES += \
+    cli/read/process_file.c cli/read/process/calls.c cli/read/process/code.c cli/read/process/compensate.c \
+    cli/read/process/edges.c cli/read/process/estimate.c cli/read/process/image.c cli/read/process/tree.c
 
 cli_libcli_a_SOURCES += \
     cli/symbols/dwarf_index.c cli/symbols/elf_index.c cli/symbols/module_file.c cli/symbols/names.c \

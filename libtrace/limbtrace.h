@@ -16,7 +16,7 @@
 
 /* Write `LIMBTRACE_START_PAUSED;` at file scope, once in the program, and it records nothing until
  * limbtrace_start. The variable LIMBTRACE_PAUSED, 0 or 1, overrides it. */
-#define LIMBTRACE_START_PAUSED \
+#define LIMBTRACE_START_PAUSED                           \
     LIMBTRACE_LINKAGE const int limbtrace_starts_paused; \
     const int limbtrace_starts_paused = 1
 

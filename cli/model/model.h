@@ -169,7 +169,7 @@ struct profile {
     bool raw;          /* the hooks' cost is left in */
     const char *run_name;
     const char *command; /* what `record` was asked to run, quoted for a shell; or NULL */
-    unsigned run_count; /* how many runs were added up */
+    unsigned run_count;  /* how many runs were added up */
     uint64_t lost_calls[LOSSES];
     uint64_t setup_ns;   /* the runtime's slow paths, which no context includes */
     uint64_t elapsed_ns; /* from the first start to the last end in each run, summed over the runs */

@@ -22,11 +22,12 @@ static ALWAYS_INLINE uint64_t capture_registers(uint64_t slots[SLOTS])
 {
     register uint64_t address __asm__("x0") = (uint64_t)slots;
 
-    __asm__ volatile("stp x19, x20, [%0]; stp x21, x22, [%0, 16]; stp x23, x24, [%0, 32]; stp x25, x26, [%0, 48];"
-                     "stp x27, x28, [%0, 64]; stp x29, x30, [%0, 80]; mov x1, sp; str x1, [%0, 96]; adr %0, ."
-                     : "+r"(address)
-                     :
-                     : "x1", "memory");
+    __asm__ volatile(
+        "stp x19, x20, [%0]; stp x21, x22, [%0, 16]; stp x23, x24, [%0, 32]; stp x25, x26, [%0, 48];"
+        "stp x27, x28, [%0, 64]; stp x29, x30, [%0, 80]; mov x1, sp; str x1, [%0, 96]; adr %0, ."
+        : "+r"(address)
+        :
+        : "x1", "memory");
     return address;
 }
 

@@ -8,7 +8,8 @@
 static inline long raw_system_call(long number, const long arguments[6])
 {
     int saved_errno = errno;
-    long result = syscall(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+    long result =
+        syscall(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
 
     if (result == -1)
         result = -errno;

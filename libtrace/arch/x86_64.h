@@ -14,7 +14,8 @@ static inline long raw_system_call(long number, const long arguments[6])
 
     __asm__ volatile("syscall"
                      : "+a"(number)
-                     : "D"(arguments[0]), "S"(arguments[1]), "d"(arguments[2]), "r"(fourth), "r"(fifth), "r"(sixth)
+                     : "D"(arguments[0]), "S"(arguments[1]), "d"(arguments[2]), "r"(fourth), "r"(fifth),
+                       "r"(sixth)
                      : "rcx", "r11", "memory");
     return number;
 }
@@ -41,7 +42,8 @@ enum { STACK_SLOT = 6, RETURN_SLOT = 7, SLOTS = 8, PC_COLUMN = 16 };
 
 static inline int slot_of_column(uint64_t column)
 {
-    static const signed char slots[] = {-1, -1, -1, 0, -1, -1, 1, STACK_SLOT, -1, -1, -1, -1, 2, 3, 4, 5, RETURN_SLOT};
+    static const signed char slots[] = {-1, -1, -1, 0, -1, -1, 1, STACK_SLOT, -1,
+                                        -1, -1, -1, 2, 3,  4,  5, RETURN_SLOT};
 
     return column < sizeof slots ? slots[column] : -1;
 }

@@ -13,7 +13,8 @@ enum clock_kind clock_best(void)
 {
     char source[16];
 
-    read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source, sizeof source);
+    read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
+                    sizeof source);
     return strings_equal(source, "tsc\n") && tsc_is_invariant() ? CLOCK_KIND_TSC : CLOCK_KIND_MONOTONIC;
 }
 

@@ -84,8 +84,8 @@ struct edge_record {
     uint64_t off_cpu_ns; /* the part of self_ticks spent off the processor */
     struct tally_record *tallies;
     struct estimate_record *estimate;
-    struct stack_range verified_range;  /* working */
-    uint32_t frame_bytes;               /* working */
+    struct stack_range verified_range; /* working */
+    uint32_t frame_bytes;              /* working */
     uint16_t first_bucket, last_bucket;
     uint16_t flags;
     uint16_t function_module, hook_module, site_module;
@@ -113,10 +113,10 @@ struct estimate_record {
     uint64_t stand_in_calls;  /* sum of w - 1 */
     uint64_t stand_in_ticks;  /* sum of (w - 1) * ticks */
     uint64_t variance;        /* sum of w * (w - 1) * (ticks >> SQUARE_SHIFT)^2, saturating */
-    uint64_t nested_ticks; /* of the timed calls that call_ticks[0] leaves out */
+    uint64_t nested_ticks;    /* of the timed calls that call_ticks[0] leaves out */
     uint64_t clipped_ticks;   /* working */
     uint64_t clipped_squares; /* working */
-    uint64_t mean_weight; /* working */
+    uint64_t mean_weight;     /* working */
 };
 
 struct call_record {
@@ -135,8 +135,8 @@ enum thread_state {
 /* Added to thread_record.position when the thread has left that edge and is back in its parent. */
 enum { POSITION_LEFT = 1 };
 
-/* A thread's clock stands still while the runtime is paused or does slow work: it reads setup_ticks behind the
- * process's. Edges, last_ticks and end_ticks use the thread's clock, start_ticks the process's. */
+/* A thread's clock stands still while the runtime is paused or does slow work: it reads setup_ticks behind
+ * the process's. Edges, last_ticks and end_ticks use the thread's clock, start_ticks the process's. */
 struct thread_record {
     uint64_t gate;     /* see gate.h */
     uint64_t position; /* the edge of the latest hook */
@@ -160,7 +160,8 @@ struct thread_record {
     uint32_t merged_threads;
     uint32_t generation; /* rises each time the record is emptied */
     char name[THREAD_NAME_BYTES];
-    uint64_t spare[13];
+    uint64_t last_wait_ns; /* off the processor between its last hook and the process's exit */
+    uint64_t spare[12];
 };
 
 enum { COST_SCALE = 256 };

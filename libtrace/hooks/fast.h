@@ -16,8 +16,8 @@ static ALWAYS_INLINE uint64_t gate_state(const struct thread_record *thread)
 }
 
 /* NULL unless the call is a known one from the top frame, and there is room for its own. */
-static ALWAYS_INLINE struct edge_record *expected_edge(const struct thread_record *thread, const struct frame *top,
-                                                       struct hook hook)
+static ALWAYS_INLINE struct edge_record *expected_edge(const struct thread_record *thread,
+                                                       const struct frame *top, struct hook hook)
 {
     const struct edge_record *parent = top->edge->context;
     const struct table *table = thread->edge_table;
@@ -27,7 +27,8 @@ static ALWAYS_INLINE struct edge_record *expected_edge(const struct thread_recor
 
         if (LIKELY(edge->hook_return == hook.hook_return) && LIKELY(edge->parent == parent) &&
             LIKELY(edge->call_site == hook.call_site) && LIKELY(edge->function == hook.function) &&
-            LIKELY(range_holds(edge->entry_range, top->stack - hook.stack)) && LIKELY(top < thread->top_limit))
+            LIKELY(range_holds(edge->entry_range, top->stack - hook.stack)) &&
+            LIKELY(top < thread->top_limit))
             return edge;
         if (edge == &no_edge)
             return NULL;
@@ -40,8 +41,8 @@ static ALWAYS_INLINE bool is_expected_exit(const struct frame *top, struct hook 
            LIKELY(range_holds(top->edge->exit_range, hook.stack - top->stack));
 }
 
-static ALWAYS_INLINE void enter_exact(struct thread_record *thread, struct frame *top, struct edge_record *edge,
-                                      uint64_t stack)
+static ALWAYS_INLINE void enter_exact(struct thread_record *thread, struct frame *top,
+                                      struct edge_record *edge, uint64_t stack)
 {
     uint64_t now = read_tsc() - thread->setup_ticks, elapsed = now - thread->last_ticks;
 
@@ -65,7 +66,8 @@ static ALWAYS_INLINE void enter_exact(struct thread_record *thread, struct frame
 
 static ALWAYS_INLINE void exit_exact(struct thread_record *thread, struct frame *frame)
 {
-    uint64_t now = read_tsc() - thread->setup_ticks, elapsed = now - thread->last_ticks, nested = frame->marks;
+    uint64_t now = read_tsc() - thread->setup_ticks, elapsed = now - thread->last_ticks,
+             nested = frame->marks;
     struct edge_record *edge = frame->edge;
 
     if (UNLIKELY(elapsed > thread->gap_ticks)) {
@@ -83,8 +85,8 @@ static ALWAYS_INLINE void exit_exact(struct thread_record *thread, struct frame 
         count_unusual_call(thread->worker, edge, now, ticks);
 }
 
-static ALWAYS_INLINE void enter_untimed(struct thread_record *thread, struct frame *top, struct edge_record *edge,
-                                        uint64_t stack, bool mark_function)
+static ALWAYS_INLINE void enter_untimed(struct thread_record *thread, struct frame *top,
+                                        struct edge_record *edge, uint64_t stack, bool mark_function)
 {
     add_unbroken(&edge->calls, 1);
 

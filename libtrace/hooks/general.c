@@ -97,16 +97,18 @@ static bool enter_known_edge(struct worker *worker, const struct hook *hook)
     if (top >= thread->top_limit)
         return false;
     FOR_EACH_CANDIDATE (edge, table, edge_hash(parent, hook->hook_return, hook->call_site)) {
-        if (edge->parent != parent || edge->hook_return != hook->hook_return || edge->call_site != hook->call_site ||
-            edge->function != hook->function)
+        if (edge->parent != parent || edge->hook_return != hook->hook_return ||
+            edge->call_site != hook->call_site || edge->function != hook->function)
             continue;
         seen = true;
-        if (range_holds(edge->verified_range, top->stack - hook->stack) && modules_are_loaded(worker->tree.file, edge)) {
+        if (range_holds(edge->verified_range, top->stack - hook->stack) &&
+            modules_are_loaded(worker->tree.file, edge)) {
             enter_edge(worker, edge, hook->stack);
             return true;
         }
     }
-    if (seen || !worker->tree.full || !parent || thread->lost_calls[worker->tree.loss] % LOST_CALLS_PER_RETRY == 0)
+    if (seen || !worker->tree.full || !parent ||
+        thread->lost_calls[worker->tree.loss] % LOST_CALLS_PER_RETRY == 0)
         return false;
     mute(worker, hook, worker->tree.loss);
     return true;
@@ -117,7 +119,8 @@ static uint64_t current_gate_state(void)
     return current_thread ? gate_state(current_thread) : GATE_CHECK;
 }
 
-void enter_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack, uint16_t edge_flags)
+void enter_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack,
+                     uint16_t edge_flags)
 {
     struct hook hook = {function, call_site, hook_return, stack};
     uint64_t state = current_gate_state();
@@ -139,7 +142,8 @@ void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return,
     struct hook hook = {function, call_site, hook_return, stack};
     uint64_t state = current_gate_state();
 
-    if (state == GATE_PAUSED || state == GATE_LOSING || (state == GATE_MUTED && exit_muted(current_worker, &hook)))
+    if (state == GATE_PAUSED || state == GATE_LOSING ||
+        (state == GATE_MUTED && exit_muted(current_worker, &hook)))
         return;
     if (state == GATE_GENERAL && is_expected_exit(current_thread->top, hook))
         exit_top(current_worker);

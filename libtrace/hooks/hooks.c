@@ -18,8 +18,10 @@ ON_A_CACHE_LINE void limbtrace_hook_exit(void *function, void *call_site)
     hook_exit(THIS_HOOK(function, call_site));
 }
 
-EXPORTED void __cyg_profile_func_enter(void *function, void *call_site) __attribute__((alias("limbtrace_hook_enter")));
-EXPORTED void __cyg_profile_func_exit(void *function, void *call_site) __attribute__((alias("limbtrace_hook_exit")));
+EXPORTED void __cyg_profile_func_enter(void *function, void *call_site)
+    __attribute__((alias("limbtrace_hook_enter")));
+EXPORTED void __cyg_profile_func_exit(void *function, void *call_site)
+    __attribute__((alias("limbtrace_hook_exit")));
 
 static uint32_t saturate(size_t limbs)
 {

@@ -82,7 +82,8 @@ bool slow_begin(struct slow_section *section, uint64_t stack)
     section_stack = stack;
     section->worker = prepare_thread();
     if (section->worker)
-        section->start_ticks = clock_ticks(worker_header(section->worker)) - section->worker->process->system_call_ticks;
+        section->start_ticks =
+            clock_ticks(worker_header(section->worker)) - section->worker->process->system_call_ticks;
     return section->worker != NULL;
 }
 

@@ -25,7 +25,8 @@ static void widen(struct stack_range *range, uint64_t distance)
 /* A call into a module that can be unloaded must check, each time, that it is still the same one. */
 static bool enters_unloadable_module(const struct process_file *file, const struct edge_record *edge)
 {
-    uint16_t modules[] = {edge->function_module, edge->hook_module, edge->flags & EDGE_INLINED ? 0 : edge->site_module};
+    uint16_t modules[] = {edge->function_module, edge->hook_module,
+                          edge->flags & EDGE_INLINED ? 0 : edge->site_module};
 
     for (size_t i = 0; i < sizeof modules / sizeof *modules; i++) {
         if (modules[i] != edge->parent->function_module && module_is_unloadable(file, modules[i]))
@@ -35,7 +36,8 @@ static bool enters_unloadable_module(const struct process_file *file, const stru
 }
 
 /* The first call on another stack is verified every time. */
-static void learn_entry(const struct worker *worker, struct edge_record *edge, struct arrival arrival, uint64_t distance)
+static void learn_entry(const struct worker *worker, struct edge_record *edge, struct arrival arrival,
+                        uint64_t distance)
 {
     edge->frame_bytes = arrival.frame_bytes;
     widen(&edge->exit_range, arrival.frame_bytes);
@@ -50,8 +52,14 @@ static void record_entry(struct worker *worker, const struct hook *hook, struct 
 {
     struct tree *tree = &worker->tree;
     struct frame *parent = stack_innermost(tree->record);
-    struct edge_key key = {parent->edge->context, hook->hook_return, hook->call_site, hook->function,
-                           arrival.edge_flags, 0, 0, 0};
+    struct edge_key key = {parent->edge->context,
+                           hook->hook_return,
+                           hook->call_site,
+                           hook->function,
+                           arrival.edge_flags,
+                           0,
+                           0,
+                           0};
 
     if (!stack_has_room(worker, 1))
         return mute(worker, hook, LOSS_DEPTH);

@@ -144,7 +144,8 @@ static uint64_t choose_capacity(const struct settings *settings)
 static int map_file(struct process_file *file, long descriptor)
 {
     for (;; file->capacity_bytes /= 2) {
-        long address = SYSTEM(mmap, NULL, file->capacity_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor);
+        long address =
+            SYSTEM(mmap, NULL, file->capacity_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor);
 
         if (address >= 0) {
             file->header = (struct process_record *)address;

@@ -21,7 +21,8 @@ static uint64_t pointer_guard;
 
 static __attribute__((constructor(101))) void find_libc_jumps(void)
 {
-    __builtin_memcpy(&pointer_guard, (const char *)getauxval(AT_RANDOM) + sizeof pointer_guard, sizeof pointer_guard);
+    __builtin_memcpy(&pointer_guard, (const char *)getauxval(AT_RANDOM) + sizeof pointer_guard,
+                     sizeof pointer_guard);
     libc_checked_jump = (jump_function *)dlsym(RTLD_NEXT, "__longjmp_chk");
     libc_jump = (jump_function *)dlsym(RTLD_NEXT, "siglongjmp");
 }
@@ -38,7 +39,8 @@ static void note_jump(const struct __jmp_buf_tag *target)
     if (worker->process == this_process.process) {
         struct thread_record *thread = worker->tree.record;
 
-        if (!worker->jumped && worker_header(worker)->mode != MODE_COUNT && !process_is_paused(worker->process) &&
+        if (!worker->jumped && worker_header(worker)->mode != MODE_COUNT &&
+            !process_is_paused(worker->process) &&
             thread->paused_ticks == worker_header(worker)->paused_ticks)
             timing_catch_up(worker);
         gate_set(thread, GATE_CHECK);

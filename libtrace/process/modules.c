@@ -53,18 +53,22 @@ static void store_identity(struct module_record *module, const struct loaded_obj
     status.st_size = status.st_mtim.tv_sec = status.st_mtim.tv_nsec = 0;
     SYSTEM(newfstatat, AT_FDCWD, module->path, &status);
     module->file_bytes = (uint64_t)status.st_size;
-    module->file_modified_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    module->file_modified_ns =
+        (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
 }
 
 static uint16_t add_module(struct process_file *file, const struct loaded_object *object)
 {
-    struct module_record *module = file->module_count + 1 < MOST_MODULES ? file_allocate(file, sizeof *module) : NULL;
+    struct module_record *module =
+        file->module_count + 1 < MOST_MODULES ? file_allocate(file, sizeof *module) : NULL;
 
     if (!module)
         return 0;
     loaded_object_extent(object, &module->start, &module->end);
     module->bias = object->bias;
-    module->flags = object->is_program ? MODULE_PROGRAM : loaded_object_is_permanent(object) ? 0 : MODULE_UNLOADABLE;
+    module->flags = object->is_program                   ? MODULE_PROGRAM
+                    : loaded_object_is_permanent(object) ? 0
+                                                         : MODULE_UNLOADABLE;
     module->path = store_path(file, object, module->start);
     module->loader_name = object->name[0] == '/' ? module->path : file_copy_string(file, object->name);
     if (!module->path || !module->loader_name)
@@ -87,7 +91,8 @@ uint16_t module_at(struct process_file *file, uint64_t address)
 
     if (!loaded_object_at(address, &object))
         return 0;
-    for (uint32_t id = 1; id <= __atomic_load_n(&file->module_count, __ATOMIC_RELAXED) && id < MOST_MODULES; id++) {
+    for (uint32_t id = 1; id <= __atomic_load_n(&file->module_count, __ATOMIC_RELAXED) && id < MOST_MODULES;
+         id++) {
         const struct module_record *module = __atomic_load_n(&file->modules[id], __ATOMIC_ACQUIRE);
 
         if (module && address >= module->start && address < module->end && describes(module, &object))

@@ -5,7 +5,8 @@
 
 #include "libtrace/tree/tree.h"
 
-/* The id of the module that holds address now: 0 if none does or there is no room. Signals must be blocked. */
+/* The id of the module that holds address now: 0 if none does or there is no room. Signals must be blocked.
+ */
 uint16_t module_at(struct process_file *file, uint64_t address);
 
 /* Fills in the modules of the key's three addresses. Signals must be blocked. */

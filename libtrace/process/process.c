@@ -55,8 +55,9 @@ static void give_up(struct process *process, int error)
     const char *reason = strerrordesc_np(error);
 
     if (__atomic_exchange_n(&process->error, error, __ATOMIC_RELAXED) == 0)
-        WARN("cannot write a profile in ", process->settings->profile, ": ", reason ? reason : "unknown error",
-             "\n  The program runs on without recording. Set LIMBTRACE_OUT to a directory that it can write.");
+        WARN(
+            "cannot write a profile in ", process->settings->profile, ": ", reason ? reason : "unknown error",
+            "\n  The program runs on without recording. Set LIMBTRACE_OUT to a directory that it can write.");
 }
 
 struct process_file *process_file(struct process *process)
@@ -75,8 +76,10 @@ struct process_file *process_file(struct process *process)
     }
     created->header->forked = process->forked;
     if (!process->forked && !process->settings->paused)
-        created->header->age_ns = created->header->start_monotonic_ns - process->settings->loaded_monotonic_ns;
-    if (!__atomic_compare_exchange_n(&process->file, &file, created, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+        created->header->age_ns =
+            created->header->start_monotonic_ns - process->settings->loaded_monotonic_ns;
+    if (!__atomic_compare_exchange_n(&process->file, &file, created, false, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_ACQUIRE)) {
         file_discard(created);
         return file;
     }

@@ -59,7 +59,11 @@ static unsigned read_choice(char *const *environment, const char *name, const ch
     return 0;
 }
 
-#define CHOICES(...) (const char *const[]){__VA_ARGS__, NULL}
+#define CHOICES(...)      \
+    (const char *const[]) \
+    {                     \
+        __VA_ARGS__, NULL \
+    }
 
 static void read_profile_path(char path[PATH_BYTES], const char *given)
 {
@@ -89,7 +93,8 @@ static void read_settings(struct settings *settings, char *const *environment)
     const char *profile = environment_value(environment, "LIMBTRACE_OUT");
 
     settings->disabled = !profile && is_configure_probe();
-    settings->mode = read_choice(environment, "LIMBTRACE_MODE", CHOICES("exact", "count", "adaptive", "sample"));
+    settings->mode =
+        read_choice(environment, "LIMBTRACE_MODE", CHOICES("exact", "count", "adaptive", "sample"));
     settings->paused = environment_value(environment, "LIMBTRACE_PAUSED")
                            ? read_choice(environment, "LIMBTRACE_PAUSED", CHOICES("0", "1"))
                            : &limbtrace_starts_paused != NULL;
@@ -117,7 +122,8 @@ const struct settings *settings_get(void)
         settings->disabled = true;
     else
         read_settings(settings, settings_environment());
-    if (__atomic_compare_exchange_n(&published, &earlier, settings, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    if (__atomic_compare_exchange_n(&published, &earlier, settings, false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
         return settings;
     unmap_memory(settings, sizeof *settings);
     return earlier;

@@ -74,7 +74,8 @@ static struct thread_record *empty_record(struct tree *tree)
     record->state = THREAD_UNUSED;
     __atomic_add_fetch(&record->generation, 1, __ATOMIC_SEQ_CST);
     zero_bytes(record, offsetof(struct thread_record, next));
-    zero_bytes((char *)record + after_link, offsetof(struct thread_record, slowest) + sizeof(void *) - after_link);
+    zero_bytes((char *)record + after_link,
+               offsetof(struct thread_record, slowest) + sizeof(void *) - after_link);
     arena_rewind(&tree->stored);
     return record;
 }
@@ -86,7 +87,8 @@ static struct thread_record *find_record(struct worker *worker)
     return new_record(worker);
 }
 
-/* The parent's edges are still mapped, and what identifies them changes only if its thread has been merged. */
+/* The parent's edges are still mapped, and what identifies them changes only if its thread has been merged.
+ */
 static void inherit_frames(struct worker *worker, const struct worker *parent)
 {
     struct process_file *file = worker->tree.file;
@@ -129,7 +131,8 @@ struct worker *thread_begin(struct process *process, enum loss *loss)
         }
         return NULL;
     }
-    worker->is_surplus = __atomic_add_fetch(&process->thread_count, 1, __ATOMIC_RELAXED) > process->settings->max_threads;
+    worker->is_surplus =
+        __atomic_add_fetch(&process->thread_count, 1, __ATOMIC_RELAXED) > process->settings->max_threads;
     thread_read_name(record);
     record->state = THREAD_RUNNING;
     if (parent) {

@@ -18,10 +18,10 @@ struct worker {
     uint32_t state;
     uint32_t thread_id;
     uint32_t generation; /* of its record when it took it */
-    bool is_surplus; /* its thread came after the first max_threads, and is merged when it ends */
+    bool is_surplus;     /* its thread came after the first max_threads, and is merged when it ends */
     size_t mapped_bytes;
 
-    struct frame *root, *last_frame; /* the bounds of the shadow stack; root stands for no call */
+    struct frame *root, *last_frame;       /* the bounds of the shadow stack; root stands for no call */
     struct frame *bases[MOST_STACK_BASES]; /* frames that begin another stack, outermost first */
     unsigned base_count;
     uint64_t own_stack, coroutine_stack; /* each named by its outermost stack pointer */
@@ -61,7 +61,9 @@ static inline enum gate worker_open_gate(const struct worker *worker)
 
     if (header->mode == MODE_EXACT)
         return header->clock == CLOCK_KIND_TSC ? GATE_EXACT : GATE_GENERAL;
-    return header->mode == MODE_ADAPTIVE ? GATE_ADAPTIVE : header->mode == MODE_COUNT ? GATE_COUNT : GATE_PAUSED;
+    return header->mode == MODE_ADAPTIVE ? GATE_ADAPTIVE
+           : header->mode == MODE_COUNT  ? GATE_COUNT
+                                         : GATE_PAUSED;
 }
 
 /* A worker for the calling thread: an ended thread's if there is one, or else a new one. Its tree still

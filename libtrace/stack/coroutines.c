@@ -40,7 +40,8 @@ static struct parked *place_to_park(struct worker *worker, size_t frames)
     struct parked *parked = find_parked(worker, worker->coroutine_stack);
 
     if (!parked) {
-        if (!table_reserve(&worker->parked, arena, hash_of_parked) || !(parked = arena_allocate(arena, sizeof *parked)))
+        if (!table_reserve(&worker->parked, arena, hash_of_parked) ||
+            !(parked = arena_allocate(arena, sizeof *parked)))
             return NULL;
         parked->stack = worker->coroutine_stack;
         table_add(worker->parked, hash_of_parked(parked), parked);

@@ -40,7 +40,8 @@ static ALWAYS_INLINE bool range_holds(struct stack_range range, uint64_t distanc
     return (int64_t)distance >= range.low && (int64_t)distance <= range.high;
 }
 
-static ALWAYS_INLINE struct frame *frame_reserve(struct thread_record *thread, struct frame *top, uint64_t stack)
+static ALWAYS_INLINE struct frame *frame_reserve(struct thread_record *thread, struct frame *top,
+                                                 uint64_t stack)
 {
     struct frame *frame = thread->top = top + 1;
 
@@ -49,7 +50,8 @@ static ALWAYS_INLINE struct frame *frame_reserve(struct thread_record *thread, s
     return frame;
 }
 
-static ALWAYS_INLINE void frame_commit(struct thread_record *thread, struct frame *frame, struct edge_record *edge)
+static ALWAYS_INLINE void frame_commit(struct thread_record *thread, struct frame *frame,
+                                       struct edge_record *edge)
 {
     IN_ORDER();
     frame->edge = edge;
@@ -57,7 +59,8 @@ static ALWAYS_INLINE void frame_commit(struct thread_record *thread, struct fram
     IN_ORDER();
 }
 
-static ALWAYS_INLINE void frame_release(struct thread_record *thread, struct frame *frame, struct edge_record *edge)
+static ALWAYS_INLINE void frame_release(struct thread_record *thread, struct frame *frame,
+                                        struct edge_record *edge)
 {
     IN_ORDER();
     frame->edge = &no_edge;

@@ -167,7 +167,8 @@ static struct frame *find_in_real_call(const struct worker *worker, struct frame
     return NULL;
 }
 
-static struct frame *find_leaving_frame(struct worker *worker, const struct hook *hook, const struct finding *found)
+static struct frame *find_leaving_frame(struct worker *worker, const struct hook *hook,
+                                        const struct finding *found)
 {
     const struct walk *walk = &found->walk;
     struct frame *above = next_call(worker, found->survivor);

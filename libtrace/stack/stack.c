@@ -22,7 +22,8 @@ bool stack_has_room(struct worker *worker, size_t frames)
     if (frames > (size_t)(worker->last_frame - thread->top))
         return false;
     if (thread->top + frames > thread->top_limit) {
-        while (thread->top_limit < worker->last_frame && thread->top_limit < thread->top + frames + PREPARED_FRAMES)
+        while (thread->top_limit < worker->last_frame &&
+               thread->top_limit < thread->top + frames + PREPARED_FRAMES)
             (++thread->top_limit)->edge = &no_edge;
     }
     return true;

@@ -5,7 +5,8 @@
 
 #include "libtrace/process/worker.h"
 
-static ALWAYS_INLINE void timing_charge(struct thread_record *thread, struct edge_record *edge, uint64_t ticks)
+static ALWAYS_INLINE void timing_charge(struct thread_record *thread, struct edge_record *edge,
+                                        uint64_t ticks)
 {
     add_unbroken(&thread->last_ticks, ticks);
     add_unbroken(&edge->self_ticks, ticks);

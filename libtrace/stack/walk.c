@@ -27,14 +27,16 @@ static struct frame *innermost_host(const struct worker *worker)
 
 /* The stack pointer of the entry hook is normally still inside the frame. It is not when the function has
  * popped something since, or has jumped to its exit hook, whose frame then stands in its place. */
-static bool is_counterpart(const struct frame *frame, const struct real_frame *real, const struct search *search)
+static bool is_counterpart(const struct frame *frame, const struct real_frame *real,
+                           const struct search *search)
 {
     return frame->edge->call_site == real->return_address &&
            (frame->stack >= real->stack || real->frame_address - frame->stack == frame->edge->frame_bytes ||
             frame == search->interrupted);
 }
 
-static struct frame *find_counterpart(struct search *search, const struct worker *worker, const struct real_frame *real)
+static struct frame *find_counterpart(struct search *search, const struct worker *worker,
+                                      const struct real_frame *real)
 {
     for (unsigned run = worker->base_count + 1; run-- > 0;) {
         const struct frame *first = run ? worker->bases[run - 1] : worker->root + 1;

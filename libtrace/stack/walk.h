@@ -15,7 +15,8 @@ struct walk {
     unsigned skipped;       /* how many real frames came before it */
     bool crossed_signal;
 
-    uint64_t first_frame_bytes, first_function_start; /* of the frame that called the hook; 0 without tables */
+    uint64_t first_frame_bytes,
+        first_function_start; /* of the frame that called the hook; 0 without tables */
 };
 
 struct walk walk_stack(struct worker *worker, const struct hook *hook, bool entering);

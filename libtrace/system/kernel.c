@@ -14,7 +14,8 @@
 
 void *map_memory(size_t bytes)
 {
-    long address = SYSTEM(mmap, NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+    long address =
+        SYSTEM(mmap, NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 
     if (address < 0)
         return NULL;

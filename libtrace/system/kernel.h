@@ -7,8 +7,11 @@
 #include <stddef.h>
 #include <sys/syscall.h>
 
-#define SYSTEM_ARGUMENTS(a, b, c, d, e, f, ...) \
-    (const long[]){(long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)}
+#define SYSTEM_ARGUMENTS(a, b, c, d, e, f, ...)                          \
+    (const long[])                                                       \
+    {                                                                    \
+        (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f) \
+    }
 
 /* SYSTEM(close, descriptor) returns the result, or -errno. */
 #define SYSTEM(name, ...) raw_system_call(SYS_##name, SYSTEM_ARGUMENTS(__VA_ARGS__, 0, 0, 0, 0, 0, 0))

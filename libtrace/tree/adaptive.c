@@ -32,7 +32,8 @@ static uint64_t choose_weight(const struct edge_record *edge, uint64_t gap_ticks
     if (edge->calls < HOT_CALLS || mean > gap_ticks / SHORT_PER_GAP)
         return 1;
 
-    uint64_t weight = 1 + (uint64_t)((unsigned __int128)edge->calls * mean * mean / mean_square / INVERSE_VARIANCE);
+    uint64_t weight =
+        1 + (uint64_t)((unsigned __int128)edge->calls * mean * mean / mean_square / INVERSE_VARIANCE);
 
     return weight < MOST_WEIGHT ? weight : MOST_WEIGHT;
 }
@@ -48,7 +49,8 @@ static void add_variance(struct estimate_record *estimate, uint64_t ticks, uint6
     estimate->variance = variance;
 }
 
-void adaptive_count(struct edge_record *edge, uint64_t ticks, uint64_t weight, bool nested, uint64_t gap_ticks)
+void adaptive_count(struct edge_record *edge, uint64_t ticks, uint64_t weight, bool nested,
+                    uint64_t gap_ticks)
 {
     struct estimate_record *estimate = edge->estimate;
 

@@ -11,6 +11,7 @@
 uint32_t adaptive_draw(struct edge_record *edge, uint64_t *random);
 
 /* Adds a timed call to the estimate, and now and then reconsiders the share. gap_ticks is the thread's. */
-void adaptive_count(struct edge_record *edge, uint64_t ticks, uint64_t weight, bool nested, uint64_t gap_ticks);
+void adaptive_count(struct edge_record *edge, uint64_t ticks, uint64_t weight, bool nested,
+                    uint64_t gap_ticks);
 
 #endif

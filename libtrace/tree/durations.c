@@ -67,7 +67,9 @@ void widen_durations(struct tree *tree, struct edge_record *edge, uint64_t min_t
 
 void add_to_bucket(struct edge_record *edge, uint64_t bucket, uint64_t calls)
 {
-    bucket = bucket < edge->first_bucket ? edge->first_bucket : bucket > edge->last_bucket ? edge->last_bucket : bucket;
+    bucket = bucket < edge->first_bucket  ? edge->first_bucket
+             : bucket > edge->last_bucket ? edge->last_bucket
+                                          : bucket;
     IN_ORDER();
     add_unbroken(&edge->buckets[bucket], calls);
 }
@@ -113,7 +115,8 @@ static uint64_t rounded_size(uint64_t limbs)
 }
 
 /* Past some number of sizes an edge rounds new ones, which bounds its memory. */
-static struct tally_record *size_tally(struct tree *tree, struct edge_record *edge, uint64_t first, uint64_t second)
+static struct tally_record *size_tally(struct tree *tree, struct edge_record *edge, uint64_t first,
+                                       uint64_t second)
 {
     struct tally_record *tally = tree_find_tally(tree, edge, TALLY_SIZES, first, second);
 

@@ -26,8 +26,9 @@ static inline uint64_t hash_words(uint64_t first, uint64_t second)
 }
 
 /* Visits each entry that may have this hash. */
-#define FOR_EACH_CANDIDATE(entry, table, hash) \
-    for (uint64_t slot_ = (hash); (void *)((entry) = (table)->slots[slot_ & (table)->mask]) != &no_edge; slot_++)
+#define FOR_EACH_CANDIDATE(entry, table, hash)                                                           \
+    for (uint64_t slot_ = (hash); (void *)((entry) = (table)->slots[slot_ & (table)->mask]) != &no_edge; \
+         slot_++)
 
 struct table *table_new(struct arena *arena);
 

@@ -121,7 +121,8 @@ static struct edge_record *find_child(const struct tree *tree, const struct edge
 static struct edge_record *allocate_edge(struct tree *tree)
 {
     enum recording_mode mode = tree->file->header->mode;
-    size_t bucket_bytes = mode == MODE_EXACT || mode == MODE_ADAPTIVE ? BUCKETS_PER_OCTAVE * sizeof(uint64_t) : 0;
+    size_t bucket_bytes =
+        mode == MODE_EXACT || mode == MODE_ADAPTIVE ? BUCKETS_PER_OCTAVE * sizeof(uint64_t) : 0;
     size_t estimate_bytes = mode == MODE_ADAPTIVE ? sizeof(struct estimate_record) : 0;
     struct edge_record *edge = tree_allocate(tree, sizeof *edge + bucket_bytes + estimate_bytes);
 
@@ -176,7 +177,8 @@ struct edge_record *tree_edge(struct tree *tree, const struct edge_key *key)
 {
     struct edge_record *edge;
 
-    FOR_EACH_CANDIDATE (edge, tree->record->edge_table, edge_hash(key->parent, key->hook_return, key->call_site)) {
+    FOR_EACH_CANDIDATE (edge, tree->record->edge_table,
+                        edge_hash(key->parent, key->hook_return, key->call_site)) {
         if (edge->parent == key->parent && edge->hook_return == key->hook_return &&
             edge->call_site == key->call_site && has_function(edge, key) &&
             (edge->flags & ~EDGE_RECURSIVE) == key->flags && edge->hook_module == key->hook_module &&
@@ -198,14 +200,15 @@ struct edge_key edge_key_of(const struct edge_record *edge, struct edge_record *
                              .site_module = edge->site_module};
 }
 
-struct tally_record *tree_find_tally(const struct tree *tree, const struct edge_record *edge, enum tally_kind kind,
-                                     uint64_t first_key, uint64_t second_key)
+struct tally_record *tree_find_tally(const struct tree *tree, const struct edge_record *edge,
+                                     enum tally_kind kind, uint64_t first_key, uint64_t second_key)
 {
     const struct table *table = __atomic_load_n(&tree->tallies, __ATOMIC_RELAXED);
     struct tally_record *tally;
 
     FOR_EACH_CANDIDATE (tally, table, tally_hash(edge, first_key, second_key)) {
-        if (tally->edge == edge && tally->keys[0] == first_key && tally->keys[1] == second_key && tally->kind == kind)
+        if (tally->edge == edge && tally->keys[0] == first_key && tally->keys[1] == second_key &&
+            tally->kind == kind)
             return tally;
     }
     return NULL;

@@ -26,7 +26,8 @@ struct edge_key {
     uint16_t function_module, hook_module, site_module;
 };
 
-static ALWAYS_INLINE uint64_t edge_hash(const struct edge_record *parent, uint64_t hook_return, uint64_t call_site)
+static ALWAYS_INLINE uint64_t edge_hash(const struct edge_record *parent, uint64_t hook_return,
+                                        uint64_t call_site)
 {
     return hash_word((uint64_t)parent + hook_return + call_site * 8);
 }
@@ -44,8 +45,8 @@ struct edge_record *tree_edge(struct tree *tree, const struct edge_key *key);
 struct edge_key edge_key_of(const struct edge_record *edge, struct edge_record *parent);
 
 /* NULL if there is none. It may run with signals unblocked. */
-struct tally_record *tree_find_tally(const struct tree *tree, const struct edge_record *edge, enum tally_kind kind,
-                                     uint64_t first_key, uint64_t second_key);
+struct tally_record *tree_find_tally(const struct tree *tree, const struct edge_record *edge,
+                                     enum tally_kind kind, uint64_t first_key, uint64_t second_key);
 
 /* The same, but creates it. NULL on failure. */
 struct tally_record *tree_tally(struct tree *tree, struct edge_record *edge, enum tally_kind kind,

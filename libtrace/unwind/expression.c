@@ -40,7 +40,8 @@ static bool read_operand(const struct cursor *cursor, uint8_t operation, const u
 
         if (slot_of_column(column) < 0)
             return false;
-        *value = (column == PC_COLUMN ? cursor->pc : cursor->slots[slot_of_column(column)]) + (uint64_t)read_sleb(at);
+        *value = (column == PC_COLUMN ? cursor->pc : cursor->slots[slot_of_column(column)]) +
+                 (uint64_t)read_sleb(at);
     } else {
         return false;
     }

@@ -211,8 +211,8 @@ bool rule_at(const struct description *description, uint64_t address, struct rul
 
     const struct recipe *at_entry = &machine.initial.frame_address, *at_start = &rule->row.frame_address;
 
-    rule->is_fragment =
-        at_start->kind != at_entry->kind || at_start->slot != at_entry->slot || at_start->offset != at_entry->offset;
+    rule->is_fragment = at_start->kind != at_entry->kind || at_start->slot != at_entry->slot ||
+                        at_start->offset != at_entry->offset;
     rule->is_signal = description->is_signal;
     rule->function_start = description->start;
     rule->expressions = description->program;

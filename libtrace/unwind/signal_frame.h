@@ -11,11 +11,13 @@
 static inline bool step_over_undescribed_signal_frame(struct cursor *cursor, struct real_frame *frame)
 {
 #ifdef __aarch64__
-    const uint32_t *code = (const uint32_t *)cursor->pc, load_sigreturn = 0xd2801168, call_kernel = 0xd4000001;
+    const uint32_t *code = (const uint32_t *)cursor->pc, load_sigreturn = 0xd2801168,
+                   call_kernel = 0xd4000001;
     const ucontext_t *context = (const ucontext_t *)(cursor_stack(cursor) + sizeof(siginfo_t));
 
     if (cursor->interrupted || cursor->pc % sizeof *code || !is_readable(cursor->pc) ||
-        code[0] != load_sigreturn || code[1] != call_kernel || !is_readable((uint64_t)&context->uc_mcontext.pc))
+        code[0] != load_sigreturn || code[1] != call_kernel ||
+        !is_readable((uint64_t)&context->uc_mcontext.pc))
         return false;
     *frame = (struct real_frame){.stack = cursor_stack(cursor),
                                  .frame_address = context->uc_mcontext.sp,

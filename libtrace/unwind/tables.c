@@ -115,7 +115,8 @@ static const struct index *program_index(const struct loaded_object *program, ui
     Elf64_Shdr section = {0};
 
     if (descriptor >= 0) {
-        if (find_section(descriptor, &section) && loaded_object_holds(program, section.sh_addr, section.sh_size))
+        if (find_section(descriptor, &section) &&
+            loaded_object_holds(program, section.sh_addr, section.sh_size))
             index = index_section((const uint8_t *)(program->bias + section.sh_addr), section.sh_size, base);
         SYSTEM(close, descriptor);
     }

@@ -45,16 +45,16 @@ const struct rule *unwinder_rule(struct unwinder *unwinder, uint64_t address)
         struct description description;
         bool lasting;
 
-        cached->found =
-            find_description(address, &description, &lasting) && rule_at(&description, address, &cached->rule);
+        cached->found = find_description(address, &description, &lasting) &&
+                        rule_at(&description, address, &cached->rule);
         cached->address = lasting ? address : 0;
     }
     return cached->found && address ? &cached->rule : NULL;
 }
 
 /* *value holds the register's present value. */
-static bool follow(const struct cursor *cursor, const struct rule *rule, struct recipe recipe, uint64_t frame_address,
-                   uint64_t *value)
+static bool follow(const struct cursor *cursor, const struct rule *rule, struct recipe recipe,
+                   uint64_t frame_address, uint64_t *value)
 {
     switch (recipe.kind) {
     case RECIPE_SAME:

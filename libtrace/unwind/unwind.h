@@ -35,9 +35,9 @@ struct real_frame {
 
 enum step {
     STEP_DONE,
-    STEP_END,    /* the stack has no more frames */
+    STEP_END,              /* the stack has no more frames */
     STEP_END_OF_COROUTINE, /* the same, on a stack that is certainly not the thread's own */
-    STEP_FAILED, /* the tables do not say how to go on */
+    STEP_FAILED,           /* the tables do not say how to go on */
 };
 
 /* Starts in the calling function, which must not return while the cursor is in use. */

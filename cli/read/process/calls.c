@@ -1,0 +1,78 @@
+#include "cli/read/process/calls.h"
+
+#include "cli/model/build.h"
+#include "cli/read/process/compensate.h"
+#include "libtrace/format/buckets.h"
+
+static uint64_t calls_ns(const struct profile *profile, const struct image *image, const struct edge *edge,
+                         double ticks, double calls)
+{
+    return image_ns(image, profile->raw ? ticks : net_call_ticks(edge, ticks, calls));
+}
+
+void add_durations(struct profile *profile, struct image *image, const struct edge *edge)
+{
+    const struct edge_record *record = &edge->record;
+    size_t first = record->first_bucket, count = record->last_bucket + 1U - first;
+    uint64_t buckets[BUCKETS];
+    struct duration_bin bins[BUCKETS];
+
+    if (!record->buckets || record->min_ticks > record->max_ticks || record->last_bucket >= BUCKETS ||
+        first > record->last_bucket ||
+        !image_read(image, GSIZE_TO_POINTER((uintptr_t)record->buckets + first * sizeof *buckets), buckets,
+                    count * sizeof *buckets))
+        return;
+
+    struct durations durations = {.min_ns = calls_ns(profile, image, edge, (double)record->min_ticks, 1),
+                                  .max_ns = calls_ns(profile, image, edge, (double)record->max_ticks, 1),
+                                  .bins = bins};
+
+    for (size_t i = 0; i < count; i++) {
+        if (buckets[i] == 0)
+            continue;
+
+        double middle = (double)bucket_start(first + i) + (double)(bucket_width(first + i) - 1) / 2;
+        uint64_t ns = calls_ns(profile, image, edge, middle, 1);
+
+        bins[durations.bin_count++] =
+            (struct duration_bin){CLAMP(ns, durations.min_ns, durations.max_ns), buckets[i]};
+        durations.calls += buckets[i];
+    }
+    durations_add(&edge->model->durations, &durations);
+}
+
+void add_sizes(struct profile *profile, const struct image *image, const struct edge *edge)
+{
+    for (guint i = 0; edge->tallies && i < edge->tallies->len; i++) {
+        const struct tally_record *tally = &g_array_index(edge->tallies, struct tally_record, i);
+
+        if (tally->kind != TALLY_SIZES || tally->values[0] == 0)
+            continue;
+
+        struct size_row *row = profile_size_row(profile, edge->model, tally->keys);
+
+        row->calls += tally->values[0];
+        row->total_ns += calls_ns(profile, image, edge, (double)tally->values[1], (double)tally->values[0]);
+        row->work += tally->values[2];
+    }
+}
+
+void add_slowest_calls(struct profile *profile, const struct edges *edges, struct thread *thread)
+{
+    struct call_record slots[SLOWEST_CALLS];
+
+    if (!image_read(edges->image, edges->thread.slowest, slots, sizeof slots))
+        return;
+    for (const struct call_record *slot = slots; slot < slots + SLOWEST_CALLS; slot++) {
+        const struct edge *edge = edges_find(edges, slot->edge);
+
+        if (edge && edge->model && !edge->folded)
+            profile_offer_slow_call(
+                profile,
+                &(struct call){.context = edge->model,
+                               .thread = thread,
+                               .start_realtime_ns = image_realtime_ns(edges->image, slot->start_ticks),
+                               .ns = calls_ns(profile, edges->image, edge, (double)slot->ticks, 1),
+                               .limbs = {slot->sizes[0], slot->sizes[1]}});
+    }
+}

@@ -1,0 +1,174 @@
+#include "cli/read/process/code.h"
+
+#include "cli/model/build.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct loaded_module {
+    struct module_record record;
+    char *path, *build_id;
+    struct module *module;
+    struct symbol_table *table;
+};
+
+struct code {
+    struct profile *profile;
+    struct symbols *symbols;
+    GPtrArray *modules;    /* by id; NULL where there is none */
+    GHashTable *functions; /* by struct code_frame */
+};
+
+static void free_module(gpointer element)
+{
+    struct loaded_module *module = element;
+
+    if (module) {
+        g_free(module->path);
+        g_free(module->build_id);
+        g_free(module);
+    }
+}
+
+static char *build_id_text(const struct module_record *record)
+{
+    GString *text = g_string_new(NULL);
+
+    for (unsigned i = 0; i < MIN(record->build_id_bytes, BUILD_ID_BYTES); i++)
+        g_string_append_printf(text, "%02x", record->build_id[i]);
+    return g_string_free(text, text->len == 0);
+}
+
+struct code *code_open(struct image *image, struct symbols *symbols, struct profile *profile)
+{
+    struct code *code = g_new(struct code, 1);
+    struct module_record record = {.next = image->header.modules};
+
+    *code = (struct code){profile, symbols, g_ptr_array_new_with_free_func(free_module),
+                          g_hash_table_new(NULL, NULL)};
+    while (image_read(image, record.next, &record, sizeof record)) {
+        if (record.id >= code->modules->len)
+            g_ptr_array_set_size(code->modules, record.id + 1);
+        if (record.id == 0 || code->modules->pdata[record.id]) {
+            image->damaged = true;
+            break;
+        }
+
+        struct loaded_module module = {.record = record, .path = image_string(image, record.path)};
+
+        if (module.path) {
+            module.build_id = build_id_text(&record);
+            code->modules->pdata[record.id] = g_memdup2(&module, sizeof module);
+        }
+    }
+    return code;
+}
+
+void code_free(struct code *code)
+{
+    g_ptr_array_unref(code->modules);
+    g_hash_table_unref(code->functions);
+    g_free(code);
+}
+
+const char *code_program_path(const struct code *code)
+{
+    FOR_EACH (struct loaded_module, module, code->modules)
+        if (module && (module->record.flags & MODULE_PROGRAM))
+            return module->path;
+    return NULL;
+}
+
+void code_add_modules(struct code *code)
+{
+    FOR_EACH (struct loaded_module, loaded, code->modules) {
+        if (!loaded)
+            continue;
+        loaded->module = profile_module(code->profile, loaded->path, loaded->build_id);
+        loaded->module->is_program |= (loaded->record.flags & MODULE_PROGRAM) != 0;
+        loaded->module->patched |= (loaded->record.flags & MODULE_PATCHED) != 0;
+        loaded->table =
+            symbols_table(code->symbols,
+                          &(struct module_identity){loaded->path, loaded->build_id, loaded->record.file_bytes,
+                                                    loaded->record.file_modified_ns});
+    }
+}
+
+static const struct loaded_module *module_with(const struct code *code, uint16_t id)
+{
+    return id < code->modules->len ? code->modules->pdata[id] : NULL;
+}
+
+/* The functions at the call that has this return address. */
+static const struct code_frame *frame_before(const struct loaded_module *module, uint64_t return_address)
+{
+    return symbols_frame(module->table, return_address - 1 - module->record.bias);
+}
+
+static const struct code_frame *outermost(const struct code_frame *frame)
+{
+    while (frame->host)
+        frame = frame->host;
+    return frame;
+}
+
+static struct function *function_of(struct code *code, const struct loaded_module *module,
+                                    const struct code_frame *frame)
+{
+    struct function *function = g_hash_table_lookup(code->functions, frame);
+
+    if (!function) {
+        function = profile_function(code->profile, &(struct function){.name = frame->name,
+                                                                      .symbol = frame->symbol,
+                                                                      .variant = frame->variant,
+                                                                      .module = module->module,
+                                                                      .address = frame->entry,
+                                                                      .source = frame->definition});
+        g_hash_table_insert(code->functions, (gpointer)frame, function);
+    }
+    return function;
+}
+
+struct function *code_callee(struct code *code, const struct edge_record *edge)
+{
+    const struct loaded_module *module = module_with(code, edge->function_module);
+    const struct loaded_module *hooked = module_with(code, edge->hook_module);
+
+    /* The address that a function passes to its hooks is another module's when that one overrides it, or is a
+     * program that has taken its address. */
+    if (hooked && hooked != module && !(edge->flags & (EDGE_INLINED | EDGE_LIBRARY | EDGE_ZONE)))
+        return function_of(code, hooked, outermost(frame_before(hooked, edge->hook_return)));
+    if (module)
+        return function_of(code, module,
+                           symbols_function(module->table, edge->function - module->record.bias));
+
+    g_autofree char *name = g_strdup_printf("0x%" PRIx64, edge->function);
+
+    return profile_function(code->profile, &(struct function){.name = name});
+}
+
+static struct source_line inlined_at(const struct code_frame *innermost, const struct function *callee)
+{
+    for (const struct code_frame *frame = innermost; frame->host; frame = frame->host)
+        if (strcmp(frame->name, callee->name) == 0)
+            return frame->host->at;
+    return innermost->at;
+}
+
+void code_place_call(struct code *code, const struct edge_record *edge, struct call_site *site)
+{
+    bool inlined = edge->flags & EDGE_INLINED;
+    uint64_t return_address = inlined ? edge->hook_return : edge->call_site;
+    const struct loaded_module *module = module_with(code, inlined ? edge->hook_module : edge->site_module);
+
+    if (!module)
+        return;
+
+    const struct code_frame *frame = frame_before(module, return_address);
+
+    site->module = module->module;
+    site->address = return_address - 1 - module->record.bias;
+    site->source = inlined ? inlined_at(frame, site->callee->function) : frame->at;
+    if ((edge->flags & EDGE_INDIRECT) && !(edge->flags & EDGE_SIGNAL))
+        site->via = outermost(frame)->name;
+}

@@ -1,0 +1,25 @@
+/* Turns one process's addresses into the profile's modules, functions and places in the source. */
+#ifndef CLI_READ_PROCESS_CODE_H
+#define CLI_READ_PROCESS_CODE_H
+
+#include "cli/read/process/image.h"
+#include "cli/symbols/symbols.h"
+
+struct code;
+
+/* Reads the list of modules, and adds nothing to the profile. */
+struct code *code_open(struct image *image, struct symbols *symbols, struct profile *profile);
+void code_free(struct code *code);
+
+/* The executable's path, or NULL. */
+const char *code_program_path(const struct code *code);
+
+/* Adds every module that was loaded, traced or not. The functions below need this done. */
+void code_add_modules(struct code *code);
+
+struct function *code_callee(struct code *code, const struct edge_record *edge);
+
+/* Fills in where the edge's calls were made: module, address, source and via. */
+void code_place_call(struct code *code, const struct edge_record *edge, struct call_site *site);
+
+#endif

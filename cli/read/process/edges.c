@@ -1,0 +1,144 @@
+#include "cli/read/process/edges.h"
+
+/* No program makes this many calls. */
+#define MOST_CALLS (UINT64_C(1) << 56)
+
+static void free_edge(gpointer element)
+{
+    struct edge *edge = element;
+
+    g_clear_pointer(&edge->tallies, g_array_unref);
+    g_free(edge);
+}
+
+struct edge *edges_find(const struct edges *edges, const struct edge_record *pointer)
+{
+    return g_hash_table_lookup(edges->by_pointer, pointer);
+}
+
+static void read_tallies(struct image *image, struct edge *edge)
+{
+    struct tally_record tally = {.next = edge->record.tallies};
+
+    while (image_read(image, tally.next, &tally, sizeof tally)) {
+        if (!edge->tallies)
+            edge->tallies = g_array_new(false, false, sizeof tally);
+        g_array_append_val(edge->tallies, tally);
+    }
+}
+
+static struct edge *add_edge(struct edges *edges, const struct edge_record *record,
+                             const struct edge_record *pointer)
+{
+    struct edge *edge = g_new(struct edge, 1);
+
+    *edge = (struct edge){.record = *record,
+                          .context = edge,
+                          .index = edges->list->len,
+                          .open = (int64_t)record->call_ticks[0] < 0,
+                          .self_ticks = (double)record->self_ticks,
+                          .timed_calls = (double)record->calls};
+    read_tallies(edges->image, edge);
+    g_ptr_array_add(edges->list, edge);
+    g_hash_table_insert(edges->by_pointer, (gpointer)pointer, edge);
+    return edge;
+}
+
+static bool is_context(const struct edge *edge)
+{
+    return edge && edge->context == edge;
+}
+
+static bool link_edge(struct edges *edges, const struct edge_record *record,
+                      const struct edge_record *pointer)
+{
+    struct edge *parent = edges_find(edges, record->parent), *context = edges_find(edges, record->context);
+    bool recursive = record->flags & EDGE_RECURSIVE;
+    bool has_context = is_context(context) && context->parent && (recursive || context->parent == parent);
+
+    if (!is_context(parent) || record->calls > MOST_CALLS ||
+        !(has_context || (record->context == pointer && !recursive)))
+        return false;
+
+    struct edge *edge = add_edge(edges, record, pointer);
+
+    edge->parent = parent;
+    edge->context = has_context ? context : edge;
+    edges->has_recursion |= recursive;
+    return true;
+}
+
+/* Every tick of a thread is charged to one edge, so together they cannot have more than it ran. */
+static void check_self_times(struct edges *edges)
+{
+    const struct thread_record *thread = &edges->thread;
+    uint64_t left_ticks = thread->last_ticks + thread->paused_ticks - thread->start_ticks;
+
+    FOR_EACH (struct edge, edge, edges->list) {
+        if (edge->record.self_ticks > left_ticks) {
+            edges->image->damaged = true;
+            edge->self_ticks = 0;
+        } else {
+            left_ticks -= edge->record.self_ticks;
+        }
+    }
+}
+
+static void find_position(struct edges *edges)
+{
+    uint64_t position = edges->thread.position;
+    struct edge *edge = edges_find(edges, GSIZE_TO_POINTER(position & ~(uint64_t)POSITION_LEFT));
+
+    if (edge && (position & POSITION_LEFT))
+        edge = edge->parent;
+    edges->position = edge && edges->thread.state == THREAD_RUNNING ? edge : edges_root(edges);
+}
+
+void edges_read(struct edges *edges, struct image *image, const struct thread_record *thread,
+                const struct thread_record *pointer)
+{
+    *edges = (struct edges){.image = image,
+                            .thread = *thread,
+                            .list = g_ptr_array_new_with_free_func(free_edge),
+                            .by_pointer = g_hash_table_new(NULL, NULL)};
+
+    struct edge_record record = thread->root;
+
+    add_edge(edges, &record, GSIZE_TO_POINTER((uintptr_t)pointer + offsetof(struct thread_record, root)));
+    for (const struct edge_record *next = record.next; image_read(image, next, &record, sizeof record);
+         next = record.next) {
+        bool repeats = edges_find(edges, next);
+
+        if (repeats || !link_edge(edges, &record, next))
+            image->damaged |= !image->changing;
+        if (repeats)
+            break;
+    }
+    if (!image->changing && image->header.mode == MODE_EXACT)
+        check_self_times(edges);
+    find_position(edges);
+}
+
+void edges_run_until(struct edges *edges, uint64_t process_ticks)
+{
+    const struct thread_record *thread = &edges->thread;
+    uint64_t missed_pause_ticks = edges->image->header.paused_ticks - thread->paused_ticks;
+    int64_t more_ticks =
+        (int64_t)(process_ticks - missed_pause_ticks - thread->setup_ticks - thread->last_ticks);
+
+    if (thread->state != THREAD_RUNNING || more_ticks < 0)
+        more_ticks = 0;
+    edges->position->self_ticks += (double)more_ticks;
+    edges->position->record.off_cpu_ns += thread->last_wait_ns;
+    FOR_EACH (struct edge, edge, edges->list) {
+        uint64_t end_ticks = edge->open ? thread->last_ticks + (uint64_t)more_ticks : 0;
+
+        edge->whole_ticks = MAX((double)(int64_t)(edge->record.call_ticks[0] + end_ticks), 0);
+    }
+}
+
+void edges_clear(struct edges *edges)
+{
+    g_ptr_array_unref(edges->list);
+    g_hash_table_unref(edges->by_pointer);
+}

@@ -1,0 +1,72 @@
+/* One thread's edges, copied out of the file and linked, with the times that are worked out from them. */
+#ifndef CLI_READ_PROCESS_EDGES_H
+#define CLI_READ_PROCESS_EDGES_H
+
+#include "cli/read/process/image.h"
+
+/* The hooks' cost, in ticks, for all of an edge's calls. */
+struct edge_cost {
+    double inside, outside; /* as in struct hook_cost */
+    double doubt;           /* how far their sum may be from the truth */
+};
+
+/* The sums over all the edges into one context, in ticks. Net figures are without the hooks' cost. */
+struct context_times {
+    double self, net_self, total, net_total;
+    double entered;         /* the edges' whole_ticks */
+    double inside, outside; /* the cost of the calls into it, and of those that it makes */
+    double callee_doubt;
+    double shares; /* what divides net_self among the edges */
+};
+
+struct edge {
+    struct edge_record record;
+    struct edge *parent;  /* the caller's context; NULL for the root */
+    struct edge *context; /* the edge that stands for the callee's */
+    unsigned index;       /* in its list */
+    bool open;            /* a call had not returned when the recording ended */
+    GArray *tallies;      /* struct tally_record; NULL when there are none */
+
+    double self_ticks;
+    double whole_ticks; /* from entry to exit, of the calls made while the function was not on the stack */
+    double timed_calls;
+    double sampling_error_ticks; /* above 0 when whole_ticks is an estimate */
+    struct edge_cost cost;
+
+    struct context_times times; /* only if it stands for a context */
+    struct context *model;      /* where its figures went */
+    bool folded;                /* into its host, which is then its model */
+};
+
+struct edges {
+    struct image *image;
+    struct thread_record thread;
+    GPtrArray *list; /* the root, then every edge after those that it refers to */
+    GHashTable *by_pointer;
+    struct edge *position; /* the innermost open call at the end, or the root */
+    bool has_recursion;
+};
+
+/* Leaves out the edges that cannot be trusted. The thread's record was at pointer. */
+void edges_read(struct edges *edges, struct image *image, const struct thread_record *thread,
+                const struct thread_record *pointer);
+
+/* Lets the calls that are open run until a reading of the process's clock. */
+void edges_run_until(struct edges *edges, uint64_t process_ticks);
+
+/* NULL if there is no edge at that pointer of the recording process. */
+struct edge *edges_find(const struct edges *edges, const struct edge_record *pointer);
+
+void edges_clear(struct edges *edges);
+
+static inline struct edge *edges_root(const struct edges *edges)
+{
+    return edges->list->pdata[0];
+}
+
+/* Visits the edges but the root, from the last to the first: a context comes after its descendants. */
+#define FOR_EACH_EDGE_UPWARDS(item, edges)                                              \
+    for (struct edge *item = (edges)->list->pdata[(edges)->list->len - 1]; /* NOLINT */ \
+         item->index > 0; item = (edges)->list->pdata[item->index - 1])
+
+#endif

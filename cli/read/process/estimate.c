@@ -1,0 +1,93 @@
+#include "cli/read/process/estimate.h"
+
+#include "cli/read/process/compensate.h"
+
+#include <math.h>
+
+enum { STANDARD_ERRORS = 4 };
+
+/* A context's time with its callees', and how far that is certain. */
+struct sums {
+    struct estimate_record estimate; /* of the edge */
+    double total, certain;
+    double callees, callees_certain;
+    bool estimated;
+};
+
+/* The time from entry to exit of all the edge's calls, recursive ones included. */
+static double estimate_edge(struct edge *edge, const struct estimate_record *estimate)
+{
+    double timed_ticks = edge->whole_ticks + (double)estimate->nested_ticks;
+    double untimed_calls = (double)edge->record.calls - edge->timed_calls;
+
+    if (untimed_calls <= 0 || edge->timed_calls <= 0)
+        return timed_ticks;
+
+    double mean = estimate->stand_in_calls
+                      ? (double)estimate->stand_in_ticks / (double)estimate->stand_in_calls
+                      : timed_ticks / edge->timed_calls;
+    double all_ticks = timed_ticks + untimed_calls * MAX(mean - edge->cost.inside / edge->timed_calls, 0);
+
+    edge->sampling_error_ticks = STANDARD_ERRORS * sqrt((double)estimate->variance + 1) * (1 << SQUARE_SHIFT);
+    edge->whole_ticks *= timed_ticks > 0 ? all_ticks / timed_ticks : 0;
+    return all_ticks;
+}
+
+/* A call moves time from its caller's context to its own. Summed up the tree, that gives totals. */
+static void sum_totals(const struct edges *edges, struct sums *sums)
+{
+    FOR_EACH_EDGE_UPWARDS (edge, edges) {
+        double ticks = estimate_edge(edge, &sums[edge->index].estimate);
+
+        sums[edge->context->index].total += ticks;
+        sums[edge->context->index].estimated |= edge->sampling_error_ticks > 0;
+        sums[edge->parent->index].total -= ticks;
+    }
+    FOR_EACH_EDGE_UPWARDS (edge, edges)
+        sums[edge->parent->index].total += sums[edge->index].total;
+}
+
+/* Estimates can leave a caller less than its callees. An estimated caller then rises to what is certain below
+ * it, and the estimated callees shrink to fit the rest. */
+static void make_totals_fit(const struct edges *edges, struct sums *sums)
+{
+    FOR_EACH_EDGE_UPWARDS (edge, edges) {
+        struct sums *own = &sums[edge->index], *caller = &sums[edge->parent->index];
+
+        own->total = MAX(own->total, own->callees_certain);
+        own->certain = own->estimated ? own->callees_certain : own->total;
+        caller->callees += own->total;
+        caller->callees_certain += own->certain;
+    }
+    FOR_EACH (struct edge, edge, edges->list) {
+        struct sums *own = &sums[edge->index];
+        const struct sums *caller = edge->parent ? &sums[edge->parent->index] : NULL;
+
+        if (!caller)
+            own->total = MAX(own->total, own->callees_certain);
+        else if (caller->callees > caller->total)
+            own->total = own->certain + (own->total - own->certain) *
+                                            (caller->total - caller->callees_certain) /
+                                            MAX(caller->callees - caller->callees_certain, 1);
+    }
+}
+
+void estimate_times(struct edges *edges)
+{
+    g_autofree struct sums *sums = g_new0(struct sums, edges->list->len);
+    double thread_ticks = 0;
+
+    FOR_EACH (struct edge, edge, edges->list) {
+        struct estimate_record *estimate = &sums[edge->index].estimate;
+
+        thread_ticks += edge->self_ticks;
+        if (image_read(edges->image, edge->record.estimate, estimate, sizeof *estimate))
+            edge->timed_calls = MIN((double)estimate->timed_calls + edge->open, edge->timed_calls);
+    }
+    price_hooks(edges);
+    sums[0].total = thread_ticks;
+    sum_totals(edges, sums);
+    make_totals_fit(edges, sums);
+    FOR_EACH (struct edge, edge, edges->list)
+        edge->self_ticks = MAX(sums[edge->index].total - sums[edge->index].callees, 0);
+}

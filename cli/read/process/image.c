@@ -1,0 +1,43 @@
+#include "cli/read/process/image.h"
+
+#include <string.h>
+
+enum { LONGEST_STRING_BYTES = 16 << 10 };
+
+static uint64_t offset_of(const struct image *image, const void *pointer)
+{
+    return (uintptr_t)pointer - image->header.base_address;
+}
+
+bool image_read(struct image *image, const void *pointer, void *record, size_t bytes)
+{
+    uint64_t offset = offset_of(image, pointer);
+    bool inside = offset <= image->size && bytes <= image->size - offset;
+
+    /* A process that runs on links to records that it has added since the bytes were taken. */
+    if (!pointer || (!inside && image->changing))
+        return false;
+    if (!inside || offset < sizeof image->header || bytes > image->unread_bytes) {
+        image->damaged = true;
+        return false;
+    }
+    image->unread_bytes -= bytes;
+    memcpy(record, image->bytes + offset, bytes);
+    return true;
+}
+
+char *image_string(struct image *image, const char *pointer)
+{
+    uint64_t offset = offset_of(image, pointer);
+    size_t room = offset < image->size ? MIN(image->size - offset, LONGEST_STRING_BYTES) : 0;
+    size_t length = room ? strnlen(image->bytes + offset, room) : 0;
+    g_autofree char *copy = g_malloc0(length + 1);
+
+    return image_read(image, pointer, copy, length) && room ? g_steal_pointer(&copy) : NULL;
+}
+
+uint64_t image_realtime_ns(const struct image *image, uint64_t ticks)
+{
+    return image->header.start_realtime_ns +
+           image_ns(image, (double)(int64_t)(ticks - image->header.start_ticks));
+}

@@ -1,0 +1,159 @@
+#include "cli/read/process/tree.h"
+
+#include "cli/model/build.h"
+#include "cli/read/process/calls.h"
+#include "cli/read/process/compensate.h"
+
+/* One function's sums in this thread. */
+struct usage {
+    struct function *function;
+    uint64_t calls, self_ns;
+    double context_ticks, stack_ticks; /* the totals of its contexts, and its time on the stack */
+};
+
+struct adder {
+    struct profile *profile;
+    struct code *code;
+    struct edges *edges;
+    struct thread *thread;
+    GHashTable *usage_by_function;
+    GPtrArray *usages;
+};
+
+static struct usage *usage_of(struct adder *adder, struct function *function)
+{
+    struct usage *usage = g_hash_table_lookup(adder->usage_by_function, function);
+
+    if (!usage) {
+        usage = g_memdup2(&(struct usage){.function = function}, sizeof *usage);
+        g_hash_table_insert(adder->usage_by_function, function, usage);
+        g_ptr_array_add(adder->usages, usage);
+    }
+    return usage;
+}
+
+static struct figures time_figures(const struct adder *adder, const struct edge *edge)
+{
+    const struct image *image = adder->edges->image;
+    double net_ticks = net_self_ticks(edge), error_ticks = edge->cost.doubt + edge->sampling_error_ticks;
+    uint64_t self_ns = image_ns(image, adder->profile->raw ? edge->self_ticks : net_ticks);
+
+    return (struct figures){
+        .self_ns = self_ns,
+        .self_off_cpu_ns = MIN(edge->record.off_cpu_ns, self_ns),
+        .self_error_ns = image_ns(image, error_ticks + edge->times.callee_doubt),
+        .own_error_ns = image_ns(image, error_ticks),
+        .self_overhead_ns = image_ns(image, edge->times.self - edge->times.net_self),
+        .caused_overhead_ns = image_ns(image, edge->cost.inside + edge->cost.outside),
+        .estimated = edge->sampling_error_ticks > 0,
+    };
+}
+
+static bool is_recursive(const struct edge *edge)
+{
+    return edge->model->parent != edge->parent->model;
+}
+
+static void add_calls(struct adder *adder, const struct edge *edge)
+{
+    const struct edge_record *record = &edge->record;
+    struct figures *figures = &edge->model->figures;
+    struct usage *usage = usage_of(adder, edge->model->function);
+    struct call_site place = {.caller = edge->parent->model,
+                              .callee = edge->model,
+                              .inlined = record->flags & EDGE_INLINED,
+                              .recursive = is_recursive(edge),
+                              .by_signal = record->flags & EDGE_SIGNAL};
+    double ticks = stack_ticks(edge, adder->profile->raw);
+
+    code_place_call(adder->code, record, &place);
+
+    struct call_site *site = profile_call_site(adder->profile, &place);
+
+    site->calls += record->calls;
+    site->total_ns += image_ns(adder->edges->image, ticks);
+    figures->calls += record->calls;
+    figures->recursive_calls += place.recursive ? record->calls : 0;
+    figures->inlined_calls += place.inlined ? record->calls : 0;
+    figures->open_calls += edge->open;
+    adder->thread->calls += record->calls;
+    usage->calls += record->calls;
+    usage->stack_ticks += ticks;
+    usage->context_ticks += adder->profile->raw ? edge->times.total : edge->times.net_total;
+    add_durations(adder->profile, adder->edges->image, edge);
+    add_sizes(adder->profile, adder->edges->image, edge);
+}
+
+static void add_edge(struct adder *adder, struct edge *edge, bool fold_inlined)
+{
+    struct context *caller = edge->parent->model;
+    struct figures figures = {0};
+
+    edge->folded = fold_inlined && caller && (edge->record.flags & EDGE_INLINED);
+    edge->model = edge->folded
+                      ? caller
+                      : profile_context(adder->profile, caller, code_callee(adder->code, &edge->record));
+    if (adder->profile->measures & MEASURES_TIME)
+        figures = time_figures(adder, edge);
+    figures_add_self(&edge->model->figures, &figures);
+    usage_of(adder, edge->model->function)->self_ns += figures.self_ns;
+    adder->thread->total_ns += figures.self_ns;
+    adder->thread->off_cpu_ns += figures.self_off_cpu_ns;
+    if (!edge->folded)
+        add_calls(adder, edge);
+}
+
+/* An untimed call leaves no sign that it is open, but the thread's position shows it. */
+static void mark_path_open(const struct edges *edges)
+{
+    g_autofree bool *marked = g_new0(bool, edges->list->len);
+
+    FOR_EACH (struct edge, edge, edges->list)
+        marked[edge->context->index] |= edge->open;
+    for (struct edge *edge = edges->position; edge->parent; edge = edge->context->parent)
+        edge->open |= !marked[edge->context->index];
+}
+
+static void add_usages(const struct adder *adder)
+{
+    const struct image *image = adder->edges->image;
+    int mpi_rank = adder->thread->process->mpi_rank;
+    uint64_t most = 0;
+
+    FOR_EACH (struct usage, usage, adder->usages) {
+        uint64_t weight = adder->profile->measures & MEASURES_TIME ? usage->self_ns : usage->calls;
+        uint64_t nested_ns =
+            adder->edges->has_recursion ? image_ns(image, usage->stack_ticks - usage->context_ticks) : 0;
+
+        usage->function->nested_ns += nested_ns;
+        if (weight >= most) {
+            most = weight;
+            adder->thread->hottest = usage->function;
+        }
+        if (mpi_rank >= 0) {
+            struct rank_share *share = profile_rank_share(adder->profile, usage->function, mpi_rank);
+
+            share->calls += usage->calls;
+            share->self_ns += usage->self_ns;
+            share->total_ns += image_ns(image, usage->context_ticks) + nested_ns;
+        }
+    }
+}
+
+void add_tree(struct profile *profile, struct code *code, struct edges *edges, struct thread *thread,
+              bool fold_inlined)
+{
+    g_autoptr(GHashTable) usage_by_function = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) usages = g_ptr_array_new_with_free_func(g_free);
+    struct adder adder = {profile, code, edges, thread, usage_by_function, usages};
+    const struct context_times *outside = &edges_root(edges)->times;
+
+    mark_path_open(edges);
+    FOR_EACH (struct edge, edge, edges->list)
+        if (edge->parent)
+            add_edge(&adder, edge, fold_inlined);
+    add_usages(&adder);
+    add_slowest_calls(profile, edges, thread);
+    thread->position = edges->position->model;
+    thread->untraced_ns += image_ns(edges->image, profile->raw ? outside->self : outside->net_self);
+}

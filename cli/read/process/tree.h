@@ -1,0 +1,12 @@
+/* Adds one thread's edges, with their times worked out, to the profile's tree. */
+#ifndef CLI_READ_PROCESS_TREE_H
+#define CLI_READ_PROCESS_TREE_H
+
+#include "cli/read/process/code.h"
+#include "cli/read/process/edges.h"
+
+/* Also adds to thread's sums. */
+void add_tree(struct profile *profile, struct code *code, struct edges *edges, struct thread *thread,
+              bool fold_inlined);
+
+#endif

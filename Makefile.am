@@ -29,6 +29,8 @@ include libtrace/link/Makefile.inc
 include mpn/Makefile.inc
 if BUILD_COMMAND
 include cli/Makefile.inc
+include cli/export/Makefile.inc
+include tests/views/Makefile.inc
 endif
 include examples/Makefile.inc
 include packaging/Makefile.inc

@@ -38,10 +38,14 @@ AS_IF([test "$enable_command" = yes], [
     glib-2.0:libglib2.0-dev
     libdw:libdw-dev
     libelf:libelf-dev
+    libprotobuf-c:libprotobuf-c-dev
     libxxhash:libxxhash-dev
+    ncursesw:libncurses-dev
     yajl:libyajl-dev
     zlib:zlib1g-dev
   ], [use --disable-command])
+  AC_CHECK_PROGS([PROTOC_C], [protoc-c])
+  AS_IF([test -z "$PROTOC_C"], [LIMBTRACE_MISSING([protoc-c], [protobuf-c-compiler], [use --disable-command])])
   AC_CHECK_LIB([iberty], [cplus_demangle], [:],
     [LIMBTRACE_MISSING([libiberty], [libiberty-dev], [use --disable-command])])
 ])

@@ -3,8 +3,12 @@
 #ifndef CLI_COMMANDS_COMMANDS_H
 #define CLI_COMMANDS_COMMANDS_H
 
+int diff_command(int argc, char **argv);
+int export_command(int argc, char **argv);
+int merge_command(int argc, char **argv);
 int record_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int command_pgo(int argc, char **argv);
+int top_command(int argc, char **argv);
 
 #endif

@@ -144,6 +144,7 @@ struct thread {
     uint64_t calls;
     uint64_t total_ns, off_cpu_ns; /* inside traced calls */
     uint64_t untraced_ns;          /* outside them */
+    uint64_t limb_work;            /* the sum of its calls' size_row.work */
     struct context *position;      /* where it was when the recording ended; NULL if in no call */
     struct function *hottest;      /* by self time, or by calls; NULL if it made none */
 };

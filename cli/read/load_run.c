@@ -1,5 +1,6 @@
 #include "cli/read/load_run.h"
 
+#include "cli/merge/merged.h"
 #include "cli/model/build.h"
 #include "cli/read/fate.h"
 #include "cli/util/text.h"
@@ -79,9 +80,23 @@ static uint64_t elapsed_ns_from(const struct profile *profile, guint first_proce
     return end_ns > start_ns ? end_ns - start_ns : 0;
 }
 
+static bool load_merged(struct profile *profile, const struct run *run, const char *path,
+                        const struct read_options *options, GError **error)
+{
+    g_autoptr(GBytes) bytes = map_file(path, error);
+
+    profile->run_name = profile_string(profile, run->name);
+    return bytes && merged_read(profile, bytes, path, options, error);
+}
+
 bool load_run(struct profile *profile, const struct run *run, const struct read_options *options,
               GError **error)
 {
+    g_autofree char *merged = run_merged_file(run);
+
+    if (merged)
+        return load_merged(profile, run, merged, options, error);
+
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
     struct loader loader = {profile, options, symbols_open(run->directory, profile), failures, 0};
     g_autoptr(GPtrArray) notes = run_notes(run->directory, profile);

@@ -1,5 +1,6 @@
 #include "cli/read/runs.h"
 
+#include "cli/merge/merged.h"
 #include "cli/model/build.h"
 #include "cli/read/process_file.h"
 #include "cli/util/error.h"
@@ -76,12 +77,23 @@ GPtrArray *run_notes(const char *directory, struct profile *profile)
     return notes;
 }
 
+char *run_merged_file(const struct run *run)
+{
+    if (run->only_file)
+        return g_str_has_suffix(run->only_file, MERGED_FILE_SUFFIX) ? g_strdup(run->only_file) : NULL;
+
+    g_autofree char *path = g_build_filename(run->directory, MERGED_FILE_NAME, NULL);
+
+    return access(path, F_OK) == 0 ? g_steal_pointer(&path) : NULL;
+}
+
 static bool is_run(const char *directory)
 {
     g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
 
     for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if ((g_str_has_suffix(name, PROCESS_FILE_SUFFIX) || g_str_has_suffix(name, NOTE_SUFFIX)) &&
+        if ((g_str_has_suffix(name, PROCESS_FILE_SUFFIX) || g_str_has_suffix(name, NOTE_SUFFIX) ||
+             strcmp(name, MERGED_FILE_NAME) == 0) &&
             !g_str_has_prefix(name, "._"))
             return true;
     return false;

@@ -24,6 +24,9 @@ GPtrArray *run_paths(const char *directory, const char *suffix);
  */
 GPtrArray *run_notes(const char *directory, struct profile *profile);
 
+/* The path of the file that `merge` wrote, if the run is such a sum; or NULL. Free it with g_free. */
+char *run_merged_file(const struct run *run);
+
 /* Maps a regular file. */
 GBytes *map_file(const char *path, GError **error);
 

@@ -65,6 +65,7 @@ static bool write_whole_profile(struct report *report, GError **error)
     write_function_records(report, functions);
     write_context_records(report, contexts);
     write_call_site_records(report, contexts);
+    show_ranks(report, 0);
     return view_processes(report, error) && view_threads(report, error) && view_modules(report, error);
 }
 
@@ -75,6 +76,7 @@ bool view_summary(struct report *report, GError **error)
     if (report->options.format == REPORT_CSV)
         return view_flat(report, error);
     show_hottest_functions(report, SUMMARY_ROWS);
+    show_ranks(report, SUMMARY_ROWS / 2);
     show_findings(report);
     show_other_views(report);
     return true;

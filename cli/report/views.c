@@ -12,6 +12,7 @@ const struct view views[] = {
     {"recursion", NULL, view_recursion, 0, "The cycles of recursive calls"},
     {"threads", NULL, view_threads, 0, "Each thread, and where it was at the end"},
     {"processes", NULL, view_processes, 0, "Each process, with its command line and ending"},
+    {"ranks", NULL, view_ranks, 0, "The least, mean and most for each rank of an MPI job"},
     {"modules", NULL, view_modules, 0, "The program and its shared libraries"},
     {"sizes", NULL, view_sizes, MEASURES_SIZES, "Calls and time by operand size, and each algorithm's sizes"},
     {"slowest", NULL, view_slowest, MEASURES_DURATIONS, "The slowest single calls"},

@@ -29,6 +29,7 @@ view_function view_callees;
 view_function view_recursion;
 view_function view_threads;
 view_function view_processes;
+view_function view_ranks;
 view_function view_modules;
 view_function view_sizes;
 view_function view_slowest;
@@ -37,6 +38,9 @@ view_function view_exclude_flags;
 
 /* The table of --flat, with few columns and rows. */
 void show_hottest_functions(struct report *report, guint rows);
+
+/* The table of --ranks; nothing outside an MPI job. */
+void show_ranks(struct report *report, guint rows);
 
 /* Where threads were when their process stopped short, and advice. */
 void show_findings(struct report *report);

@@ -1,0 +1,136 @@
+#include "cli/analysis/metric.h"
+
+#include "cli/util/error.h"
+
+#include <string.h>
+
+static uint64_t self_ns(const struct context *context)
+{
+    return context->figures.self_ns;
+}
+
+static uint64_t calls(const struct context *context)
+{
+    return context->figures.calls;
+}
+
+static uint64_t waiting_ns(const struct context *context)
+{
+    return context->figures.self_off_cpu_ns;
+}
+
+static uint64_t samples(const struct context *context)
+{
+    return context->figures.samples;
+}
+
+static uint64_t limbs(const struct context *context)
+{
+    uint64_t work = 0;
+
+    FOR_EACH (struct size_row, row, context->sizes)
+        work += row->work;
+    return work;
+}
+
+static uint64_t thread_ns(const struct thread *thread)
+{
+    return thread->total_ns;
+}
+
+static uint64_t thread_calls(const struct thread *thread)
+{
+    return thread->calls;
+}
+
+static uint64_t thread_waiting_ns(const struct thread *thread)
+{
+    return thread->off_cpu_ns;
+}
+
+static uint64_t thread_limbs(const struct thread *thread)
+{
+    return thread->limb_work;
+}
+
+const struct metric metrics[METRICS] = {
+    [METRIC_TIME] = {"time", "time", MEASURES_TIME, self_ns, thread_ns, false, format_ns, "wall",
+                     "nanoseconds", "ns"},
+    [METRIC_CALLS] = {"calls", "calls", MEASURES_CALLS, calls, thread_calls, true, format_count, "calls",
+                      "count", "Calls"},
+    [METRIC_WAITING] = {"waiting", "time off the processor", MEASURES_OFF_CPU, waiting_ns, thread_waiting_ns,
+                        false, format_ns, "off_cpu", "nanoseconds", "OffCpuNs"},
+    [METRIC_SAMPLES] = {"samples", "samples", MEASURES_SAMPLES, samples, NULL, false, format_count, "samples",
+                        "count", "Samples"},
+    [METRIC_LIMBS] = {"limbs", "limbs processed", MEASURES_SIZES, limbs, thread_limbs, true, format_count,
+                      "limbs", "count", "Limbs"},
+};
+
+const struct metric *metric_from_option(const char *name, struct argp_state *state)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    for (size_t i = 0; i < METRICS; i++) {
+        if (strcmp(name, metrics[i].name) == 0)
+            return &metrics[i];
+        g_string_append_printf(names, "%s%s", i ? ", " : "", metrics[i].name);
+    }
+    argp_error(state, "unknown metric '%s'; choose from %s", name, names->str);
+    return NULL;
+}
+
+const struct metric *metric_choose(const struct profile *profile, const struct metric *wanted, GError **error)
+{
+    if (!wanted)
+        return &metrics[profile->measures & MEASURES_TIME ? METRIC_TIME : METRIC_CALLS];
+    if (profile->measures & wanted->needs)
+        return wanted;
+    fail(error,
+         "this recording (%s mode) did not measure %s\n  Choose another --metric, or record in another mode.",
+         profile->mode, wanted->description);
+    return NULL;
+}
+
+uint64_t *metric_context_totals(const struct profile *profile, const struct metric *metric)
+{
+    uint64_t *totals = g_new0(uint64_t, profile->contexts->len);
+
+    for (guint id = profile->contexts->len; id-- > 0;) {
+        const struct context *context = profile->contexts->pdata[id];
+
+        totals[id] += metric->self(context);
+        if (context->parent)
+            totals[context->parent->id] += totals[id];
+    }
+    return totals;
+}
+
+uint64_t metric_function_total(const struct metric *metric, const struct function *function,
+                               const uint64_t *context_totals)
+{
+    uint64_t total = 0;
+
+    if (metric == &metrics[METRIC_TIME])
+        return function->figures.total_ns;
+    FOR_EACH (struct context, context, function->contexts)
+        total += context_totals[context->id];
+    return total;
+}
+
+uint64_t metric_function_self(const struct metric *metric, const struct function *function)
+{
+    uint64_t self = 0;
+
+    FOR_EACH (struct context, context, function->contexts)
+        self += metric->self(context);
+    return self;
+}
+
+uint64_t metric_profile_total(const struct metric *metric, const struct profile *profile)
+{
+    uint64_t total = 0;
+
+    FOR_EACH (struct context, context, profile->contexts)
+        total += metric->self(context);
+    return total;
+}

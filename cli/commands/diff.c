@@ -1,0 +1,207 @@
+/* limbtrace diff: what changed between two profiles, and whether that is acceptable. */
+#include "cli/commands/commands.h"
+#include "cli/diff/views.h"
+#include "cli/read/load.h"
+#include "cli/util/error.h"
+#include "cli/util/options.h"
+#include "cli/util/output.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct format {
+    const char *name;
+    void (*write)(const struct diff_request *request);
+} formats[] = {{"text", diff_write_text}, {"json", diff_write_json}, {"svg", diff_write_svg}};
+
+struct arguments {
+    const char *paths[SIDES];
+    const char *runs[SIDES];
+    const char *output_path;
+    const struct format *format;
+    const struct metric *metric;
+    unsigned row_limit;
+    bool pass_inconclusive;
+    struct gate gate;
+    struct load_options load;
+};
+
+enum {
+    OPTION_FAIL_ABOVE = 256,
+    OPTION_METRIC,
+    OPTION_MIN_SHARE,
+    OPTION_PASS_INCONCLUSIVE,
+    OPTION_OLD_RUN,
+    OPTION_NEW_RUN,
+};
+
+static const struct argp_option options[] = {
+    {"fail-above", OPTION_FAIL_ABOVE, "PERCENT", 0, "End with status 3 if a program or function grew by more",
+     0},
+    {"metric", OPTION_METRIC, "METRIC", 0, "Compare time (the default), calls, limbs, waiting or samples", 0},
+    {"min-share", OPTION_MIN_SHARE, "PERCENT", 0, "Do not gate on smaller functions (default: 1)", 0},
+    {"pass-inconclusive", OPTION_PASS_INCONCLUSIVE, NULL, 0,
+     "End with status 0 when noise prevents a verdict", 0},
+    {"format", 'f', "FORMAT", 0, "text (the default), json, or svg for a differential flame graph", 0},
+    {"output", 'o', "FILE", 0, "Write there, and only the verdict to standard output", 0},
+    {"limit", 'n', "ROWS", 0, "Rows in each table of text (default: 10; 0 for all)", 0},
+    {"old-run", OPTION_OLD_RUN, "RUN", 0, "Like --run, for OLD alone", 0},
+    {"new-run", OPTION_NEW_RUN, "RUN", 0, "Like --run, for NEW alone", 0},
+    {0},
+};
+
+static const struct format *format_from_option(const char *name, struct argp_state *state)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (strcmp(name, formats[i].name) == 0)
+            return &formats[i];
+    argp_error(state, "unknown format '%s'; choose from text, json and svg", name);
+    return NULL;
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &arguments->load;
+        break;
+    case OPTION_FAIL_ABOVE:
+        arguments->gate.fail_above_percent = option_percent(state, "--fail-above", text);
+        break;
+    case OPTION_METRIC:
+        arguments->metric = metric_from_option(text, state);
+        break;
+    case OPTION_MIN_SHARE:
+        arguments->gate.min_share_percent = option_percent(state, "--min-share", text);
+        break;
+    case OPTION_PASS_INCONCLUSIVE:
+        arguments->pass_inconclusive = true;
+        break;
+    case 'f':
+        arguments->format = format_from_option(text, state);
+        break;
+    case 'o':
+        arguments->output_path = text;
+        break;
+    case 'n':
+        arguments->row_limit = option_count(state, "--limit", text);
+        break;
+    case OPTION_OLD_RUN:
+    case OPTION_NEW_RUN:
+        arguments->runs[key == OPTION_NEW_RUN ? NEW : OLD] = text;
+        break;
+    case ARGP_KEY_ARG:
+        if (state->arg_num < SIDES)
+            arguments->paths[state->arg_num] = text;
+        break;
+    case ARGP_KEY_END:
+        if (state->arg_num != SIDES)
+            argp_error(state, "give two profiles, the old one and then the new one");
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+/* The runs that one side consists of. A NULL element is the latest. */
+static GPtrArray *chosen_runs(const struct arguments *arguments, enum side side, GError **error)
+{
+    if (arguments->load.all_runs && !arguments->runs[side])
+        return profile_list_runs(arguments->paths[side], error);
+
+    GPtrArray *runs = g_ptr_array_new();
+
+    g_ptr_array_add(runs, (char *)(arguments->runs[side] ? arguments->runs[side] : arguments->load.run));
+    return runs;
+}
+
+static bool add_side(struct comparison *comparison, const struct arguments *arguments, enum side side,
+                     const GPtrArray *runs, GError **error)
+{
+    struct load_options load = arguments->load;
+
+    load.all_runs = false;
+    for (guint run = 0; run < runs->len; run++) {
+        load.run = runs->pdata[run];
+
+        g_autoptr(Profile) profile = profile_load(arguments->paths[side], &load, error);
+
+        if (!profile) {
+            g_prefix_error(error, "the %s side: ", side == OLD ? "old" : "new");
+            return false;
+        }
+        profile_print_warnings(profile);
+        if (!comparison_add(comparison, side, run, profile, error))
+            return false;
+    }
+    return true;
+}
+
+static struct comparison *compare(const struct arguments *arguments, GError **error)
+{
+    g_autoptr(GPtrArray) old_runs = chosen_runs(arguments, OLD, error);
+    g_autoptr(GPtrArray) new_runs = old_runs ? chosen_runs(arguments, NEW, error) : NULL;
+
+    if (!new_runs)
+        return NULL;
+
+    g_autoptr(Comparison) comparison =
+        comparison_new(arguments->paths, (unsigned[]){old_runs->len, new_runs->len}, arguments->metric);
+    bool added = add_side(comparison, arguments, OLD, old_runs, error) &&
+                 add_side(comparison, arguments, NEW, new_runs, error);
+
+    return added && comparison_finish(comparison, error) ? g_steal_pointer(&comparison) : NULL;
+}
+
+static bool show(const struct arguments *arguments, const struct comparison *comparison, GError **error)
+{
+    g_autoptr(Output) output = output_open(arguments->output_path, error);
+    struct diff_request request = {comparison, &arguments->gate, arguments->row_limit,
+                                   output ? output->stream : NULL};
+
+    if (!output)
+        return false;
+    arguments->format->write(&request);
+    if (!output_commit(output, error))
+        return false;
+    request.stream = stdout;
+    if (strcmp(arguments->output_path, "-") != 0 && arguments->gate.verdict != VERDICT_NONE)
+        diff_write_verdict(&request);
+    return true;
+}
+
+int diff_command(int argc, char **argv)
+{
+    static const struct argp_child children[] = {{&load_options_argp, 0, NULL, 0}, {0}};
+    static const struct argp parser = {
+        .options = options,
+        .parser = parse_option,
+        .args_doc = "OLD NEW",
+        .doc = "Show what changed between two profiles, matching functions and paths by name.\v"
+               "Here --all-runs takes each side's runs as repeats, which tell a change from noise.",
+        .children = children};
+    struct arguments arguments = {.output_path = "-",
+                                  .format = formats,
+                                  .row_limit = 10,
+                                  .gate = {.fail_above_percent = NAN, .min_share_percent = 1}};
+    g_autoptr(GError) error = NULL;
+
+    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+
+    g_autoptr(Comparison) comparison = compare(&arguments, &error);
+
+    if (!comparison)
+        return report_failure(error);
+    gate_judge(&arguments.gate, comparison);
+
+    bool shown = show(&arguments, comparison, &error);
+    enum verdict worst_allowed = arguments.pass_inconclusive ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
+
+    g_ptr_array_unref(arguments.gate.reasons);
+    if (!shown)
+        return report_failure(error);
+    return arguments.gate.verdict > worst_allowed ? STATUS_GATE_FAILED : STATUS_SUCCESS;
+}

@@ -1,0 +1,86 @@
+/* Two sets of runs, matched by name. It keeps a few numbers for each name and run, so each profile can be
+ * freed once it has been added. */
+#ifndef CLI_DIFF_COMPARISON_H
+#define CLI_DIFF_COMPARISON_H
+
+#include "cli/analysis/metric.h"
+
+enum side { OLD, NEW, SIDES };
+
+enum amount {
+    AMOUNT_TOTAL, /* of the metric, with callees */
+    AMOUNT_SELF,
+    AMOUNT_ERROR, /* the bound on a total of time */
+    AMOUNT_CALLS,
+    AMOUNT_TOTAL_NS,
+    AMOUNT_SELF_NS,
+    AMOUNTS,
+};
+
+enum verdict { VERDICT_NONE, VERDICT_PASS, VERDICT_INCONCLUSIVE, VERDICT_FAIL }; /* rising in weight */
+
+/* A program, a function or a path. */
+struct entry {
+    const char *name;
+    guint index;          /* in its array */
+    struct entry *parent; /* of a path */
+    bool present[SIDES];
+    bool broken_off[SIDES]; /* of a program: a process was killed or is still running */
+
+    /* Set by comparison_finish: the trimmed mean over the runs. */
+    double typical[SIDES][AMOUNTS];
+
+    /* Set by gate_judge. */
+    enum verdict verdict;
+    enum amount judged; /* AMOUNT_TOTAL or AMOUNT_SELF */
+
+    double runs[][AMOUNTS]; /* the old side's, then the new side's */
+};
+
+typedef struct comparison {
+    const char *labels[SIDES];
+    unsigned run_counts[SIDES];
+    uint64_t lost_calls[SIDES];
+    const char *mode;
+    unsigned measures; /* what every run measured */
+    const struct metric *metric;
+
+    struct entry *whole;
+    GPtrArray *programs, *functions;
+    GPtrArray *paths; /* a parent comes before its children */
+
+    GStringChunk *names;
+    GHashTable *entries;
+} Comparison;
+
+/* metric may be NULL, for the first profile's default. */
+struct comparison *comparison_new(const char *const labels[SIDES], const unsigned run_counts[SIDES],
+                                  const struct metric *metric);
+void comparison_free(struct comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+/* A profile that is the sum of several runs counts as one run with their mean. Fails if the profile lacks the
+ * metric or differs from the others in mode. */
+bool comparison_add(struct comparison *comparison, enum side side, unsigned run,
+                    const struct profile *profile, GError **error);
+
+/* Fails if the sides have no function in common. */
+bool comparison_finish(struct comparison *comparison, GError **error);
+
+bool comparison_is_repeated(const struct comparison *comparison);
+
+/* New less old. */
+double entry_change(const struct entry *entry, enum amount amount);
+
+/* Of the old amount: infinite if that is 0 and the new one is not. */
+double entry_change_percent(const struct entry *entry, enum amount amount);
+
+/* The smallest change that the runs could tell from noise, in percent of the old amount. NAN without repeats.
+ */
+double entry_noise_percent(const struct comparison *comparison, const struct entry *entry,
+                           enum amount amount);
+
+/* The names from the root down, joined by separator. Free it with g_free. */
+char *entry_path(const struct entry *entry, const char *separator);
+
+#endif

@@ -1,0 +1,168 @@
+#include "cli/diff/gate.h"
+
+#include "cli/util/text.h"
+
+#include <math.h>
+
+/* One interrupt can double anything shorter. */
+#define SHORTEST_JUDGED_NS 1e6
+
+enum entry_kind { WHOLE, PROGRAM, FUNCTION };
+
+struct judge {
+    struct gate *gate;
+    const struct comparison *comparison;
+    GPtrArray *doubts; /* the reasons for an inconclusive verdict */
+};
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {NULL, "pass", "inconclusive", "fail"};
+
+    return names[verdict];
+}
+
+static void object(struct judge *judge, enum verdict verdict, char *reason)
+{
+    judge->gate->verdict = MAX(judge->gate->verdict, verdict);
+    g_ptr_array_add(verdict == VERDICT_FAIL ? judge->gate->reasons : judge->doubts, reason);
+}
+
+static double larger(const struct entry *entry, enum amount amount)
+{
+    return fmax(entry->typical[OLD][amount], entry->typical[NEW][amount]);
+}
+
+static bool has_share(const struct judge *judge, const struct entry *entry, enum amount amount)
+{
+    double whole = larger(judge->comparison->whole, amount);
+
+    return whole > 0 && 100 * larger(entry, amount) >= judge->gate->min_share_percent * whole;
+}
+
+static bool matters(const struct judge *judge, const struct entry *entry, enum entry_kind kind)
+{
+    if (!entry->present[OLD] || !entry->present[NEW])
+        return false;
+    if (kind != WHOLE && judge->comparison->metric->format == format_ns &&
+        larger(entry, AMOUNT_TOTAL) < SHORTEST_JUDGED_NS)
+        return false;
+    if (kind != FUNCTION || has_share(judge, entry, AMOUNT_TOTAL))
+        return true;
+    return judge->comparison->metric->exact && has_share(judge, entry, AMOUNT_TOTAL_NS);
+}
+
+static bool is_mostly_measurement(const struct entry *entry)
+{
+    return 2 * entry->typical[OLD][AMOUNT_ERROR] > entry->typical[OLD][AMOUNT_TOTAL];
+}
+
+/* How much the amount may rise with no change in the program. With repeats, the hooks' error shows as noise
+ * where it varies and cancels where it does not, which leaves the difference of the bounds. */
+static double doubt(const struct entry *entry, enum amount amount, double noise_percent)
+{
+    if (isnan(noise_percent))
+        return larger(entry, AMOUNT_ERROR);
+    return (isinf(noise_percent) ? 0 : noise_percent / 100 * entry->typical[OLD][amount]) +
+           fabs(entry_change(entry, AMOUNT_ERROR));
+}
+
+static char *describe_change(const struct judge *judge, const struct entry *entry, enum entry_kind kind,
+                             enum amount amount, const char *ending)
+{
+    const struct metric *metric = judge->comparison->metric;
+
+    return g_strdup_printf("%s%s: %s%s went from %s to %s (%+.1f%%)%s", kind == PROGRAM ? "program " : "",
+                           entry->name,
+                           kind != FUNCTION        ? ""
+                           : amount == AMOUNT_SELF ? "own "
+                                                   : "total ",
+                           metric->description, metric->format(llround(entry->typical[OLD][amount])).text,
+                           metric->format(llround(entry->typical[NEW][amount])).text,
+                           entry_change_percent(entry, amount), ending);
+}
+
+static enum verdict weigh(struct judge *judge, const struct entry *entry, enum entry_kind kind,
+                          enum amount amount)
+{
+    double limit = judge->gate->fail_above_percent, change = entry_change_percent(entry, amount);
+    double noise = entry_noise_percent(judge->comparison, entry, amount);
+
+    if (change > limit && entry_change(entry, amount) > doubt(entry, amount, noise))
+        return VERDICT_FAIL;
+    if (kind == FUNCTION && is_mostly_measurement(entry))
+        return VERDICT_NONE;
+    return change > limit || (noise > limit && change + noise > limit) ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
+}
+
+static void judge_entry(struct judge *judge, struct entry *entry, enum entry_kind kind)
+{
+    if (!matters(judge, entry, kind))
+        return;
+    entry->verdict = weigh(judge, entry, kind, AMOUNT_TOTAL);
+    if (judge->comparison->metric->exact && weigh(judge, entry, kind, AMOUNT_SELF) > entry->verdict) {
+        entry->judged = AMOUNT_SELF;
+        entry->verdict = weigh(judge, entry, kind, AMOUNT_SELF);
+    }
+
+    double noise = entry_noise_percent(judge->comparison, entry, entry->judged);
+    g_autofree char *noisy = g_strdup_printf(", with noise of %.1f%%", noise);
+
+    if (entry->verdict != VERDICT_NONE)
+        judge->gate->detectable_percent = fmax(judge->gate->detectable_percent, noise);
+    if (isnan(judge->gate->fail_above_percent))
+        entry->verdict = VERDICT_NONE;
+    else if (entry->verdict == VERDICT_FAIL)
+        object(judge, VERDICT_FAIL, describe_change(judge, entry, kind, entry->judged, ""));
+    else if (entry->verdict == VERDICT_INCONCLUSIVE)
+        object(judge, VERDICT_INCONCLUSIVE,
+               describe_change(
+                   judge, entry, kind, entry->judged,
+                   noise > judge->gate->fail_above_percent ? noisy : ", which is within the error bound"));
+}
+
+static void check_completeness(struct judge *judge)
+{
+    const struct comparison *comparison = judge->comparison;
+
+    for (enum side side = OLD; side < SIDES; side++) {
+        uint64_t lost = comparison->lost_calls[side];
+
+        if (lost > 0)
+            object(judge, VERDICT_FAIL,
+                   g_strdup_printf("%s lost %s call%s, so its figures are too low", comparison->labels[side],
+                                   format_count(lost).text, text_plural(lost)));
+        if (comparison->whole->typical[side][AMOUNT_TOTAL] == 0)
+            object(
+                judge, VERDICT_FAIL,
+                g_strdup_printf("%s holds no %s", comparison->labels[side], comparison->metric->description));
+    }
+    FOR_EACH (struct entry, program, comparison->programs)
+        if (program->broken_off[NEW] && !program->broken_off[OLD])
+            object(judge, VERDICT_FAIL,
+                   g_strdup_printf("program %s was killed or is still running in %s", program->name,
+                                   comparison->labels[NEW]));
+}
+
+void gate_judge(struct gate *gate, struct comparison *comparison)
+{
+    struct judge judge = {gate, comparison, g_ptr_array_new_with_free_func(g_free)};
+
+    gate->detectable_percent = NAN;
+    gate->reasons = g_ptr_array_new_with_free_func(g_free);
+    if (!isnan(gate->fail_above_percent)) {
+        gate->verdict = VERDICT_PASS;
+        check_completeness(&judge);
+    }
+    if (comparison->programs->len > 1 || !comparison->metric->of_thread)
+        judge_entry(&judge, comparison->whole, WHOLE);
+    FOR_EACH (struct entry, program, comparison->programs)
+        if (comparison->metric->of_thread)
+            judge_entry(&judge, program, comparison->programs->len > 1 ? PROGRAM : WHOLE);
+    FOR_EACH (struct entry, function, comparison->functions)
+        judge_entry(&judge, function, FUNCTION);
+    if (gate->verdict == VERDICT_INCONCLUSIVE)
+        g_ptr_array_extend_and_steal(gate->reasons, judge.doubts);
+    else
+        g_ptr_array_unref(judge.doubts);
+}

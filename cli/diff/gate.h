@@ -1,0 +1,22 @@
+/* Decides whether the new side is worse than a threshold allows. doc/comparing.md states the rules. */
+#ifndef CLI_DIFF_GATE_H
+#define CLI_DIFF_GATE_H
+
+#include "cli/diff/comparison.h"
+
+struct gate {
+    double fail_above_percent; /* NAN when there is no gate */
+    double min_share_percent;  /* smaller functions are not judged */
+
+    /* Set by gate_judge. */
+    enum verdict verdict;      /* VERDICT_NONE when there is no gate */
+    double detectable_percent; /* the largest noise in anything that matters; NAN without repeats */
+    GPtrArray *reasons;        /* char *, for a verdict other than a pass; the caller frees the array */
+};
+
+/* Also sets the verdict of each entry that it judges. */
+void gate_judge(struct gate *gate, struct comparison *comparison);
+
+const char *verdict_name(enum verdict verdict); /* NULL for VERDICT_NONE */
+
+#endif

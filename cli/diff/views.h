@@ -1,0 +1,26 @@
+/* The ways to show a comparison. */
+#ifndef CLI_DIFF_VIEWS_H
+#define CLI_DIFF_VIEWS_H
+
+#include "cli/diff/gate.h"
+
+#include <stdio.h>
+
+struct diff_request {
+    const struct comparison *comparison;
+    const struct gate *gate;
+    unsigned row_limit; /* for each table of text; 0 for none */
+    FILE *stream;
+};
+
+void diff_write_text(const struct diff_request *request);
+void diff_write_json(const struct diff_request *request);
+void diff_write_svg(const struct diff_request *request);
+
+/* The end of the text view: the noise and the verdict with its reasons. */
+void diff_write_verdict(const struct diff_request *request);
+
+/* "+12.3%", "added" or "removed". */
+struct short_text format_change(const struct entry *entry, enum amount amount);
+
+#endif

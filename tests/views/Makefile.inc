@@ -1,0 +1,3 @@
+check_PROGRAMS += tests/views/make_profile
+tests_views_make_profile_CPPFLAGS = $(CLI_CPPFLAGS)
+tests_views_make_profile_LDADD = $(CLI_LDADD)

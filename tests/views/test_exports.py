@@ -1,0 +1,229 @@
+"""Each export is loaded by the tool that owns its format, and its numbers must be the report's."""
+
+import json
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from support import LIMBTRACE, Report, limbtrace, need, run
+from support.synthetic import HOSTILE_NAMES, MS, Cost, hostile_profile, random_tree, synthesize
+
+FORMATS = ["html", "svg", "folded", "callgrind", "pprof", "chrome", "dot"]
+FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def export(kind, profile, *options):
+    limbtrace("export", "--format", kind, "-o", "out", *options, profile)
+    return Path("out")
+
+
+def figures(report, field):
+    return {name: function[field] for name, function in report.functions.items()}
+
+
+@pytest.fixture(params=["recorded", "random"])
+def profile(request, recorded):
+    return recorded() if request.param == "recorded" else synthesize("random", random_tree(1, 300))
+
+
+def callgrind_costs(path, *options):
+    need("callgrind_annotate")
+    result = run("callgrind_annotate", "--threshold=100", "--auto=no", "--show-percs=no", *options, path)
+    assert result.stderr == ""
+    rows = re.findall(r"^ *([\d,]+)  .*?\.c:(.*?) \[", result.stdout, re.M)
+    return {name: int(cost.replace(",", "")) for cost, name in rows}
+
+
+def test_callgrind_annotate_shows_the_reports_times(profile):
+    report, path = Report(profile), export("callgrind", profile)
+    assert callgrind_costs(path) == figures(report, "self_ns")
+    assert callgrind_costs(path, "--inclusive=yes") == pytest.approx(figures(report, "total_ns"), abs=10)
+
+
+def test_callgrind_annotate_shows_calls_by_caller_and_line(recorded):
+    need("callgrind_annotate")
+    listing = run("callgrind_annotate", "--auto=yes", export("callgrind", recorded())).stdout
+    assert re.search(r"a hundred times \*/\n.*=> .*:spin \(200x\)", listing)
+
+
+def test_callgrind_holds_counts_when_there_is_no_time(recorded):
+    profile = recorded("--mode", "count")
+    path = export("callgrind", profile)
+    assert callgrind_costs(path) == figures(Report(profile), "calls")
+    assert callgrind_costs(path, "--inclusive=yes")["light"] == 202
+
+
+def pprof_top(path, *options):
+    need("go")
+    listing = run("go", "tool", "pprof", "-top", "-nodefraction=0", *options, path, env={"HOME": Path.cwd()})
+    rows = re.findall(r"^ *(\d+)(?:ns)? +\S+% +\S+% +(\d+)(?:ns)? +\S+%  (.*)$", listing.stdout, re.M)
+    return {name: int(flat) for flat, _, name in rows}, {name: int(total) for _, total, name in rows}
+
+
+def test_pprof_shows_the_reports_times_and_calls(profile):
+    report, path = Report(profile), export("pprof", profile)
+    assert pprof_top(path, "-unit=ns") == (figures(report, "self_ns"), figures(report, "total_ns"))
+    assert pprof_top(path, "-sample_index=calls")[0] == figures(report, "calls")
+
+
+def test_pprof_keeps_overloads_apart():
+    profile = synthesize("p", {"f(int)": 1, "f(std::vector<int>)": 2})
+    assert pprof_top(export("pprof", profile), "-unit=ns")[0] == {"f(int)": 1, "f(std::vector<int>)": 2}
+
+
+def laid_out_graph(path):
+    need("dot")
+    result = run("dot", "-Tjson", path)
+    assert result.stderr == ""
+    graph = json.loads(result.stdout)
+    for node in graph["objects"]:
+        node["shown"] = next(step["text"] for step in node["_ldraw_"] if step["op"] == "T")
+    return graph
+
+
+def test_graphviz_draws_the_reports_functions_and_calls(recorded):
+    report, graph = Report(recorded()), laid_out_graph(export("dot", recorded(), "--min-share", "0"))
+    nodes = graph["objects"]
+    assert {node["shown"]: int(node["total"]) for node in nodes} == figures(report, "total_ns")
+    assert {node["shown"]: int(node["self"]) for node in nodes} == figures(report, "self_ns")
+    edges = {(nodes[edge["tail"]]["shown"], nodes[edge["head"]]["shown"]): edge for edge in graph["edges"]}
+    assert edges["light", "spin"]["label"].endswith("200 calls")
+    assert edges["descend", "descend"]["label"].endswith("4 calls")
+    assert int(edges["main", "heavy"]["total"]) == pytest.approx(report.functions["heavy"]["total_ns"], abs=2)
+
+
+def test_call_graph_says_what_it_left_out():
+    graph = laid_out_graph(export("dot", synthesize("p", {"main": MS, "main;speck": 10})))
+    assert [node["shown"] for node in graph["objects"]] == ["main"]
+    assert "1 function under 0.5% left out" in graph["label"]
+
+
+def folded_stacks(path):
+    """As speedscope reads them."""
+    lines = [re.fullmatch(r"(.*) (\d+)", line) for line in path.read_text().splitlines()]
+    return {line[1]: int(line[2]) for line in lines}
+
+
+def test_folded_stacks_are_the_reports_contexts(profile):
+    contexts = Report(profile).contexts
+    for metric, field in ("time", "self_ns"), ("calls", "calls"):
+        expected = {path: context[field] for path, context in contexts.items() if context[field]}
+        assert folded_stacks(export("folded", profile, "--metric", metric)) == expected
+
+
+def flamegraph_weights(path):
+    if not FLAMEGRAPH.exists():
+        pytest.skip("flamegraph.pl is not installed (libdevel-nytprof-perl)")
+    result = run("perl", FLAMEGRAPH, path)
+    assert result.stderr == ""
+    titles = re.findall(r"<title>(.*?) \(([\d,]+) samples", result.stdout)
+    return {name: int(weight.replace(",", "")) for name, weight in titles}
+
+
+def test_flamegraph_shows_the_reports_totals(recorded):
+    weights, totals = (
+        flamegraph_weights(export("folded", recorded())),
+        figures(Report(recorded()), "total_ns"),
+    )
+    assert (weights["main"], weights["heavy"]) == (totals["main"], totals["heavy"])
+
+
+def svg_frames(path):
+    frames = ElementTree.parse(path).getroot().findall(f"{SVG}svg")
+    return [
+        (frame.find(f"{SVG}text").text, float(frame.get("x")[:-1]), float(frame.get("width")[:-1]))
+        for frame in frames
+    ]
+
+
+def test_svg_frames_lie_over_their_callers_in_proportion():
+    profile = synthesize("p", {"main": 10, "main;a": 20, "main;b": 30, "main;a;c": 40})
+    assert svg_frames(export("svg", profile)) == [("main", 0, 100), ("a", 0, 60), ("b", 60, 30), ("c", 0, 40)]
+
+
+def assert_names_stayed_text(names):
+    names = set(names) - {"main"}
+    assert len(names) == len(HOSTILE_NAMES)
+    assert {HOSTILE_NAMES[0], HOSTILE_NAMES[1], "two?lines?", "=HYPERLINK(1)"} <= names
+    assert all(character.isprintable() or character == "\uffff" for name in names for character in name)
+
+
+def test_hostile_names_stay_text_in_svg():
+    assert_names_stayed_text(name for name, _, _ in svg_frames(export("svg", hostile_profile())))
+
+
+def test_hostile_names_stay_text_in_folded_stacks():
+    path = export("folded", hostile_profile())
+    assert_names_stayed_text(stack.removeprefix("main;") for stack in folded_stacks(path))
+    assert all(stack.count(";") <= 1 for stack in folded_stacks(path))
+    assert flamegraph_weights(path)["main"] == (len(HOSTILE_NAMES) + 1) * MS
+
+
+def test_hostile_names_stay_text_in_dot():
+    names = [node["shown"] for node in laid_out_graph(export("dot", hostile_profile()))["objects"]]
+    assert_names_stayed_text(names)
+    assert HOSTILE_NAMES[2] in names
+
+
+def test_hostile_names_stay_text_in_pprof():
+    assert_names_stayed_text(pprof_top(export("pprof", hostile_profile()), "-unit=ns")[0])
+
+
+def test_hostile_names_stay_text_in_callgrind():
+    tree = {("main",): MS} | {("main", name): Cost(MS) for name in HOSTILE_NAMES}
+    assert_names_stayed_text(callgrind_costs(export("callgrind", synthesize("p", tree))))
+    assert run("callgrind_annotate", "--auto=no", export("callgrind", hostile_profile())).stderr == ""
+
+
+def test_hostile_names_stay_text_in_chrome():
+    events = json.loads(export("chrome", hostile_profile()).read_text())["traceEvents"]
+    assert set(HOSTILE_NAMES[:6]) <= {event["name"] for event in events}
+
+
+@pytest.mark.parametrize("mode", ["count", "adaptive"])
+@pytest.mark.parametrize("kind", ["svg", "folded", "callgrind", "dot"])
+def test_cheaper_modes_export_too(kind, mode, recorded):
+    assert "descend" in export(kind, recorded("--mode", mode)).read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        (["--format", "chrome"], "record --timeline"),
+        (["--format", "svg", "--metric", "time"], r"\(count mode\) did not measure time"),
+    ],
+)
+def test_export_of_what_was_not_measured_is_refused_and_keeps_the_file(options, reason, recorded):
+    Path("out").write_text("precious")
+    assert re.search(
+        reason, limbtrace("export", "-o", "out", *options, recorded("--mode", "count"), status=1).stderr
+    )
+    assert [path.read_text() for path in Path().iterdir()] == ["precious"]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_export_that_runs_out_of_room_keeps_the_file(kind):
+    profile = synthesize("p", random_tree(2, 400), timeline=True)
+    Path("out").write_text("precious")
+    limited = 'trap "" XFSZ; ulimit -f 1; exec "$@"'
+    result = run(
+        "sh", "-c", limited, "sh", LIMBTRACE, "export", "--format", kind, "-o", "out", profile, status=1
+    )
+    assert "File too large" in result.stderr
+    assert Path("out").read_text() == "precious"
+    assert sorted(path.name for path in Path().iterdir()) == ["out", "p"]
+
+
+def test_the_files_name_implies_the_format(recorded):
+    limbtrace("export", "-o", "graph.dot", recorded())
+    assert Path("graph.dot").read_text().startswith("digraph")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["-o", "out"], ["--format", "svg"], ["-o", "x", "--format", "png"], ["-o", "x.svg", "--metric", "joy"]],
+)
+def test_wrong_usage_has_status_2(options):
+    assert "--help" in limbtrace("export", *options, status=2).stderr

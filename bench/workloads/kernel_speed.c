@@ -12,7 +12,7 @@
 #include <string.h>
 #include <x86intrin.h>
 
-enum { MAX_LIMBS = 1000, MAX_SIZES = 1000, MAX_LIBRARIES = 8, LIMBS_PER_RUN = 12000 };
+enum { MAX_LIMBS = 1000, MAX_SIZES = 1000, MAX_LIBRARIES = 4, LIMBS_PER_RUN = 12000 };
 
 /* The operands are aligned to 16 bytes but not to 32, as is half of what malloc returns. */
 static struct {
@@ -23,21 +23,52 @@ static void *libraries[MAX_LIBRARIES];
 static int library_count, size_count;
 static long sizes[MAX_SIZES];
 
-__attribute__((noinline, aligned(64))) static double time_calls(any_kernel_t kernel, const struct call *call,
-                                                                long count)
+typedef limb_t (*short_kernel_t)(limb_t, limb_t, limb_t, limb_t, limb_t);
+typedef void (*repeater_t)(any_kernel_t kernel, const struct call *call, long count);
+
+/* Keeps the arguments in registers if it can, so that the loop hides little of a short call. */
+static inline __attribute__((always_inline)) void repeat(any_kernel_t kernel, const struct call *call,
+                                                         long count)
 {
-    invoke(kernel, call);
+    const limb_t *arguments = call->arguments;
+    limb_t a = arguments[0], b = arguments[1], c = arguments[2], d = arguments[3], e = arguments[4];
+
+    if (strlen(call->shape->arguments) <= 5)
+        while (count--)
+            ((short_kernel_t)(void (*)(void))kernel)(a, b, c, d, e);
+    else
+        while (count--)
+            invoke(kernel, call);
+}
+
+/* Each library has its own copy of the loop: a call with one target is predicted sooner, as it is in a PLT.
+ */
+#define REPEATER(number)                                                                                     \
+    __attribute__((noinline, aligned(256))) static void repeat_##number(any_kernel_t kernel,                 \
+                                                                        const struct call *call, long count) \
+    {                                                                                                        \
+        repeat(kernel, call, count);                                                                         \
+    }
+REPEATER(0)
+REPEATER(1)
+REPEATER(2)
+REPEATER(3)
+
+static const repeater_t repeaters[MAX_LIBRARIES] = {repeat_0, repeat_1, repeat_2, repeat_3};
+
+static double time_calls(repeater_t repeater, any_kernel_t kernel, const struct call *call, long count)
+{
+    repeater(kernel, call, 1);
     _mm_lfence();
 
     limb_t start = __rdtsc();
 
-    for (long i = 0; i < count; i++)
-        invoke(kernel, call);
+    repeater(kernel, call, count);
     _mm_lfence();
     return (double)(__rdtsc() - start) / (double)count;
 }
 
-static double time_size(any_kernel_t kernel, const struct shape *shape, long n)
+static double time_size(int library, any_kernel_t kernel, const struct shape *shape, long n)
 {
     struct call call = {.shape = shape,
                         .n = n,
@@ -48,7 +79,8 @@ static double time_size(any_kernel_t kernel, const struct shape *shape, long n)
                         .limb = 0x1234567890abcdef};
 
     set_arguments(&call);
-    return time_calls(kernel, &call, 1 + LIMBS_PER_RUN / (8 + (shape->traits & QUADRATIC ? n * n : n)));
+    return time_calls(repeaters[library], kernel, &call,
+                      1 + LIMBS_PER_RUN / (8 + (shape->traits & QUADRATIC ? n * n : n)));
 }
 
 static void time_kernel(const struct shape *shape, long rounds)
@@ -66,7 +98,7 @@ static void time_kernel(const struct shape *shape, long rounds)
             for (int library = 0; library < library_count; library++)
                 if (kernels[library])
                     best[size][library] =
-                        fmin(best[size][library], time_size(kernels[library], shape, sizes[size]));
+                        fmin(best[size][library], time_size(library, kernels[library], shape, sizes[size]));
     for (int size = 0; size < size_count; size++) {
         printf("%s %ld", shape->name, sizes[size]);
         for (int library = 0; library < library_count; library++)
@@ -78,7 +110,7 @@ static void time_kernel(const struct shape *shape, long rounds)
 /* A chain of multiplications takes three cycles a link on every processor that has mulx. */
 static double ticks_per_cycle(void)
 {
-    enum { LINKS = 10000, CYCLES_PER_LINK = 3, RUNS = 2000 };
+    enum { LINKS = 10000, CYCLES_PER_LINK = 3, RUNS = 300 };
     double best = INFINITY;
 
     for (int run = 0; run < RUNS; run++) {

@@ -29,8 +29,11 @@ $1:
 dnl  L(name) is a label of the current function.
 define(`L', `.Llt._LT_SYMBOL.$1')
 
-dnl  REGISTERS(`name', register, ...) names registers.
-define(`REGISTERS', `ifelse(`$1', , , `define(`$1', `$2')REGISTERS(shift(shift($@)))')')
+dnl  REGISTERS(`name', register, ...) names registers and forgets the earlier names; REASSIGN keeps them.
+define(`REGISTERS', `_FORGET`'define(`_FORGET')REASSIGN($@)')
+define(`REASSIGN', `ifelse(`$1', , ,
+`define(`$1', `$2')define(`_FORGET', defn(`_FORGET')`undefine(`$1')')REASSIGN(shift(shift($@)))')')
+define(`_FORGET')
 
 dnl  DWORD(register) is its low half.
 define(`DWORD', `ifelse(regexp($1, `[0-9]'), -1, `patsubst($1, `%r', `%e')', `$1d')')
@@ -89,24 +92,46 @@ FOR(`_offset', 0, 3, `$3(_offset)')
         jnz     L($1_loop)
 L($1_done):')
 
-dnl  CARRY_LOOP(n, `pointer...', `START', `STEP') runs START, then STEP(offset) for n >= 1 limbs from the
-dnl  bottom up, and keeps CF in between. It enters an unrolled loop part of the way through, and changes
-dnl  n, r10 and r11 first.
-define(`CARRY_LOOP', `lea -1($1), %r10d
-        and     $(15), %r10d
-        dec     $1
-        shr     $(4), $1
-        ADVANCE_BY(%r10, 1, $2)
-        CASE_ADDRESS(left, %r10, %r11, 0, 15)
+dnl  CARRY_LOOP(n, `pointer...', `START', `STEP', `FINISH' [, `PAUSE' [, `EIGHT']]) runs START, then
+dnl  STEP(offset) for n >= 1 limbs from the bottom up, then FINISH(last offset), which must not fall through.
+dnl  EIGHT is a faster way to do steps 0 to 7. The loop changes n and r11, keeps CF from START to FINISH, and
+dnl  destroys OF only right after PAUSE(offset).
+dnl  Up to eight limbs, and what the loop leaves over, run in straight code with a way out after each.
+define(`CARRY_LOOP', `cmp $(8), $1
+        ja      L(many)
+        sub     $(4), DWORD($1)
+        ja      L(five)
+        add     $(4), DWORD($1)
         $3
-        notrack jmp *%r10
-        .p2align 4
-L(loop):
-        ADVANCE(16, $2)
-FOR_DOWN(`_left', 15, 0, `L(left`'_left):
-        $4(eval(-1 - _left))')
-        dec     $1
-        jns     L(loop)')
+        _LAST_LIMBS($1, `$4', `$5', `$6', 0, 3)
+        .p2align 6
+L(five):
+        $3
+FOR(`_offset', 0, 3, `$4(_offset)')
+        _LAST_LIMBS($1, `$4', `$5', `$6', 4, 7)
+FOR_DOWN(`_last', 6, 0, `.p2align 4
+L(finish`'_last):
+        $5(_last)')
+        .p2align 6
+L(many):
+        lea     -1($1), %r11
+        and     $(7), DWORD($1)
+        shr     $(3), %r11
+        $3
+L(eight):
+        ifelse(`$7', , `FOR(`_offset', 0, 7, `$4(_offset)')', `$7')
+        ifelse(`$6', , , `$6(7)')
+        ADVANCE(8, $2)
+        dec     %r11
+        jnz     L(eight)
+        _LAST_LIMBS($1, `$4', `$5', `$6', 0, 7)')
+
+dnl  A count of 0 never comes down to 0, and so stands for 8.
+define(`_LAST_LIMBS', `FOR(`_offset', $5, $6, `$2(_offset)
+        ifelse(`$4', , , `$4(_offset)')
+        IF(_offset < $6, `dec DWORD($1)
+        jz      L(finish`'_offset)')')
+        $3($6)')
 
 dnl  BRANCH(`text') holds code that ends in KERNEL_RETURN. What it saves does not concern the code below it.
 define(`BRANCH', `.cfi_remember_state

@@ -39,9 +39,10 @@ const struct shape shapes[] = {
     {"popcount", "Un", 0},
     {"divrem_1", "RfUnd", DIVIDES | TAKES_EMPTY},
     {"preinv_divrem_1", "RfUndiz", DIVIDES},
-    {"divexact_1", "RUnd", DIVIDES | NO_RESULT},
-    {"bdiv_q_1", "RUnd", DIVIDES},
-    {"pi1_bdiv_q_1", "RUnoht", DIVIDES},
+    {"divexact_1", "RUnd", DIVIDES | BELOW | NO_RESULT},
+    /* What these two return differs between builds of GMP, which ignores it. */
+    {"bdiv_q_1", "RUnd", DIVIDES | BELOW | NO_RESULT},
+    {"pi1_bdiv_q_1", "RUnoht", DIVIDES | BELOW | NO_RESULT},
     {NULL, NULL, 0},
 };
 

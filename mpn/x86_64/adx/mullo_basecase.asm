@@ -30,7 +30,7 @@ L(whole`'size):
         WHOLE_TRIANGLE(size)')
 
 dnl  rp and up point at the row in which the strip's triangle starts.
-REGISTERS(`i', %rcx, `WINDOW', `%r10, %r11, %rbx, %rbp, %r12, %r13, %r14, %r15', `minus_rows', `(%rsp)')
+REASSIGN(`i', %rcx, `WINDOW', `%r10, %r11, %rbx, %rbp, %r12, %r13, %r14, %r15', `minus_rows', `(%rsp)')
 
 L(large):
         SAVE_WINDOW(8)

@@ -57,7 +57,7 @@ FOR(`size', 1, 8, `.p2align 4
 L(whole`'size):
         WHOLE_REDUCTION(size)')
 
-REGISTERS(`i', %rdi, `total_limbs', `64(%rsp)', `mp_end', `72(%rsp)', `result', `80(%rsp)', `tp_middle', `88(%rsp)')
+REASSIGN(`i', %rdi, `total_limbs', `64(%rsp)', `mp_end', `72(%rsp)', `result', `80(%rsp)', `tp_middle', `88(%rsp)')
 L(large):
         SAVE_WINDOW(8)
         KERNEL_RESERVE(96)
@@ -83,9 +83,7 @@ L(first0):
         mov     total_limbs, %rdx
         lea     (,%rdx,8), %rax
         sub     %rax, tp
-        CARRY_LOOP(%rdx, `rp, tp, mp', `xor %eax, %eax', `JOIN_STEP')
-        setc    %al
-        KERNEL_RETURN')
+        CARRY_LOOP(%rdx, `rp, tp, mp', `xor %eax, %eax', `JOIN_STEP', `RETURN_CARRY')')
 
 REDC(redc_1)
 REDC(redc_2, `mov (inverse), inverse')

@@ -43,7 +43,7 @@ L(whole`'size):
         WHOLE_SQUARE(size)')
 
 dnl  up and rp follow the strips. i counts the limbs from the strip's start, and then its rows.
-REGISTERS(`i', %rcx, `up_end', %r9, `WINDOW', `%r10, %r11, %rbx, %rbp, %r12, %r13, %r14, %r15',
+REASSIGN(`i', %rcx, `up_end', %r9, `WINDOW', `%r10, %r11, %rbx, %rbp, %r12, %r13, %r14, %r15',
           `total_limbs', `0(%rsp)', `rp_start', `8(%rsp)', `next_rp', `16(%rsp)')
 
 dnl  RECTANGLE(name, accumulate) runs the strip over the limbs above it, and moves on to the next strip.

@@ -4,8 +4,8 @@ dnl
 dnl  The vectors at both ends are made first and stored last, so the loop between them can store to aligned
 dnl  addresses, needs no remainder, and never reads what it has overwritten:
 dnl
-dnl      | bottom |                      |  top   |
-dnl           | aligned | aligned | aligned |
+dnl      |    bottom     |                  |      top      |
+dnl                  |    aligned    |    aligned    |
 
 REGISTERS(`rp', %rdi, `up', %rsi, `n', %rdx, `bits', %ecx, `i', %r8, `own_bits', %xmm4, `other_bits', %xmm5)
 
@@ -40,28 +40,38 @@ define(`STORE_ENDS', `vmovdqu VECTOR($1, 0), (rp)
         ifelse($1, y, vzeroupper)
         KERNEL_RETURN')
 
-define(`MIDDLE_UPWARDS', `lea 32(rp), i
+dnl  From nine limbs, each end has a second vector.
+define(`MAKE_INNER', `MAKE(y, 7, 4, , 1)
+        MAKE(y, 8, -8, n, 1)')
+
+define(`STORE_INNER', `vmovdqu %ymm7, LIMB(rp, 4)
+        vmovdqu %ymm8, LIMB(rp, -8, n)')
+
+define(`MIDDLE_PAIR', `MAKE(y, 2, 0, i, 1)
+        MAKE(y, 9, 4, i, 1)
+        vmovdqu %ymm2, LIMB(rp, 0, i)
+        vmovdqu %ymm9, LIMB(rp, 4, i)')
+
+dnl  ALIGNED_INDEX(address) sets i to the last aligned limb of rp at or below the address.
+define(`ALIGNED_INDEX', `lea $1, i
         and     $(-32), i
         sub     rp, i
-        shr     $(3), i
-        lea     -4(n), %r9
-        .p2align 5
+        shr     $(3), i')
+
+define(`MIDDLE_UPWARDS', `ALIGNED_INDEX(`LIMB(rp, 8)')
+        lea     -8(n), %r9
+        .p2align 4
 L(middle):
-        MAKE(y, 2, 0, i, 1)
-        vmovdqu %ymm2, LIMB(rp, 0, i)
-        add     $(4), i
+        MIDDLE_PAIR
+        add     $(8), i
         cmp     %r9, i
         jb      L(middle)')
 
-define(`MIDDLE_DOWNWARDS', `lea LIMB(rp, -5, n), i
-        and     $(-32), i
-        sub     rp, i
-        shr     $(3), i
-        .p2align 5
+define(`MIDDLE_DOWNWARDS', `ALIGNED_INDEX(`LIMB(rp, -13, n)')
+        .p2align 4
 L(middle):
-        MAKE(y, 2, 0, i, 1)
-        vmovdqu %ymm2, LIMB(rp, 0, i)
-        sub     $(4), i
+        MIDDLE_PAIR
+        sub     $(8), i
         jg      L(middle)')
 
 dnl  MOVE(name, direction of travel, shifts, complement)
@@ -86,7 +96,14 @@ L(four):
         MAKE_ENDS(x)
         STORE_ENDS(x)
 L(many):
+        MAKE_INNER
+        cmp     $(16), n
+        ja      L(long)
+        STORE_INNER
+        STORE_ENDS(y)
+L(long):
         IF($2 > 0, `MIDDLE_UPWARDS', `MIDDLE_DOWNWARDS')
+        STORE_INNER
         STORE_ENDS(y)
 L(few):
         IF($4, `vpcmpeqd %xmm6, %xmm6, %xmm6')

@@ -2,67 +2,90 @@ dnl  mp_limb_t mpn_pi1_bdiv_q_1(qp, up, n, d, inverse, bits): {qp,n} = ({up,n} >
 dnl  d is odd and d * inverse = 1 modulo B; returns the top limb. n >= 1. qp may be up.
 dnl  mpn_divexact_1 and mpn_bdiv_q_1 take (qp, up, n, d), for any d > 0, and work out the rest.
 
-REGISTERS(`qp', %rdi, `up', %rsi, `n', %rdx, `i', %r10, `d', %r11, `inverse', %r8, `bits', %ecx, `borrow', %r9)
+REGISTERS(`qp', %rdi, `up', %rsi, `n', %rdx, `d', %rcx, `inverse', %r8, `borrow', %r9, `i', %r10, `limb', %r11)
 
-dnl  Each step of Newton doubles the right bits of the inverse, from five.
-define(`INVERT', `bsf d, %rcx
-        shr     %cl, d
-        lea     (d,d,2), inverse
-        xor     $(2), inverse
+dnl  The inverses of 1, 3, ... 255 modulo 256. Like the code below, each step of Newton doubles the right bits.
+define(`NEWTON', `eval($2 * (2 - $1 * $2) & 255)')
+        .section .rodata
+.Lbyte_inverses:
+FOR(`k', 0, 127, `.byte NEWTON((2 * k + 1), ((6 * k + 3) ^ 2))')
+
+define(`INVERT', `movzbl %cl, %eax
+        shr     %eax
+        lea     .Lbyte_inverses(%rip), inverse
+        movzbl  (inverse,%rax), DWORD(inverse)
         mov     d, %rax
         imul    inverse, %rax
-        neg     %rax
-        inc     %rax
-FOR(`step', 1, 4, `lea 1(%rax), %rdx
-        imul    %rdx, inverse
-        IF(step < 4, `imul %rax, %rax')')')
+        lea     -1(%rax), %rdx
+        sub     $(2), %rax
+        imul    %rdx, %rdx
+        neg     inverse
+        imul    %rax, inverse
+        lea     1(%rdx), %rax
+        imul    %rdx, %rdx
+        imul    %rax, inverse
+        inc     %rdx
+        imul    %rdx, inverse')
 
-dnl  QUOTIENT_LIMB(destination) takes the shifted limb in rax and the last product's high limb in rdx.
-define(`QUOTIENT_LIMB', `neg borrow
-        sbb     %rdx, %rax
+dnl  QUOTIENT_LIMB(destination) goes from one limb of the quotient in rax to the next, given `limb'.
+define(`QUOTIENT_LIMB', `mul d
+        neg     borrow
+        sbb     %rdx, limb
         sbb     borrow, borrow
-        imul    inverse, %rax
-        mov     %rax, $1')
+        imul    inverse, limb
+        mov     limb, $1
+        mov     limb, %rax')
 
 dnl  DIVEXACT_1(name, argument_count)
-define(`DIVEXACT_1', `
+define(`DIVEXACT_1', `REASSIGN(`d', %rcx)
 ENTRY($1)
 BODY($1, x86_64, $2, n)
-        ADVANCE_BY(n, -1, qp, up)
-        mov     $(1), DWORD(i)
-        sub     n, i
-        mov     %rcx, d
-        IF($2 == 4, `INVERT', `mov %r9d, bits')
-        xor     %edx, %edx
+        ADVANCE_BY(n, 0, qp, up)
+        neg     n
+        mov     n, i
+IF($2 == 4, `test $(1), %cl
+        jz      L(even)
+        INVERT', `test %r9d, %r9d
+        jnz     L(even)')
         xor     DWORD(borrow), DWORD(borrow)
-        test    i, i
-        jz      L(top)
-        test    bits, bits
-        jz      L(unshifted)
-        BRANCH(`KERNEL_SAVE(%rbx)
-L(shifted):
         mov     LIMB(up, 0, i), %rax
-        mov     LIMB(up, 1, i), %rbx
-        shrd    %cl, %rbx, %rax
+        imul    inverse, %rax
+        mov     %rax, LIMB(qp, 0, i)
+        inc     i
+        jz      L(done)
+L(odd):
+        mov     LIMB(up, 0, i), limb
         QUOTIENT_LIMB(`LIMB(qp, 0, i)')
-        mul     d
+        inc     i
+        jnz     L(odd)
+L(done):
+        KERNEL_RETURN
+
+L(even):
+IF($2 == 4, `bsf d, %r9
+        xchg    %r9, %rcx
+        shr     %cl, %r9
+        xchg    %r9, %rcx
+        INVERT')
+        KERNEL_SAVE(%rbx)
+        mov     d, %rbx
+REASSIGN(`d', %rbx)
+        mov     %r9d, %ecx
+        xor     %eax, %eax
+        xor     DWORD(borrow), DWORD(borrow)
+        inc     i
+        jz      L(top)
+L(shifted):
+        mov     LIMB(up, -1, i), limb
+        mov     LIMB(up, 0, i), %rdx
+        shrd    %cl, %rdx, limb
+        QUOTIENT_LIMB(`LIMB(qp, -1, i)')
         inc     i
         jnz     L(shifted)
-        mov     (up), %rax
-        shr     %cl, %rax
-        QUOTIENT_LIMB((qp))
-        KERNEL_RETURN')
-        .p2align 4
-L(unshifted):
-        mov     LIMB(up, 0, i), %rax
-        QUOTIENT_LIMB(`LIMB(qp, 0, i)')
-        mul     d
-        inc     i
-        jnz     L(unshifted)
 L(top):
-        mov     (up), %rax
-        shr     %cl, %rax
-        QUOTIENT_LIMB((qp))
+        mov     LIMB(up, -1), limb
+        shr     %cl, limb
+        QUOTIENT_LIMB(`LIMB(qp, -1)')
         KERNEL_RETURN')
 
 DIVEXACT_1(divexact_1, 4)

@@ -24,7 +24,7 @@ L(row_done):
         jle     L(row)
 
 dnl  The last row was empty and left a zero in the top limb, where rp now points.
-REGISTERS(`low', %r9, `high', %r10, `top_bit', %rcx)
+REASSIGN(`low', %r9, `high', %r10, `top_bit', %rcx)
         ADVANCE_BY(minus_n, 1, rp)
         ADVANCE_BY(minus_n, 0, rp)
         xor     DWORD(carry), DWORD(carry)

@@ -25,6 +25,9 @@ cli_libcli_a_SOURCES += \
     cli/read/runs.c
 
 cli_libcli_a_SOURCES += \
+    cli/commands/doctor.c cli/doctor/diagnosis.c cli/doctor/binary.c cli/doctor/machine.c cli/doctor/program.c
+
+cli_libcli_a_SOURCES += \
     cli/commands/record.c cli/record/child.c cli/record/forecast.c cli/record/inspect.c cli/record/preload.c \
     cli/record/settings.c
 

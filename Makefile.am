@@ -37,7 +37,10 @@ include packaging/Makefile.inc
 include tests/Makefile.inc
 
 install-exec-local: install-link-names
-uninstall-local: uninstall-link-names
+install-data-local: install-man-pages
+uninstall-local: uninstall-link-names uninstall-man-pages
+
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-profiling=instrument LIBS=-ltrace
 
 # The tarball holds every file that git tracks, and their list, so that it can make a tarball in turn.
 dist-hook:

@@ -50,6 +50,12 @@ AS_IF([test "$enable_command" = yes], [
     [LIMBTRACE_MISSING([libiberty], [libiberty-dev], [use --disable-command])])
 ])
 
+AC_PATH_PROG([HELP2MAN], [help2man])
+AS_CASE([$enable_command:$cross_compiling:$HELP2MAN],
+  [yes:no:?*], [man_pages=yes], [yes:no:], [man_pages="no: they need help2man"], [man_pages=no])
+AM_CONDITIONAL([BUILD_MAN_PAGES], [test "$man_pages" = yes])
+LIMBTRACE_SUMMARY([man pages], [$man_pages])
+
 dnl The examples and the tests. `make' and `make install' work without what these need.
 AC_CHECK_HEADER([gmp.h], [have_gmp=yes], [have_gmp=no])
 AM_CONDITIONAL([HAVE_GMP], [test $have_gmp = yes])

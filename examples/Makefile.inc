@@ -1,0 +1,26 @@
+# Examples follow --enable-profiling. gprof reads only the executable, so its modes link the kernels into it.
+EXAMPLE_CFLAGS = $(AM_CFLAGS) $(PROFILING_CFLAGS)
+EXAMPLE_LINK = -no-install $(PROFILING_LDFLAGS)
+GMP_EXAMPLE_LINK = $(EXAMPLE_LINK) $(if $(filter %prof,$(PROFILING_MODE)),-static)
+GMP_EXAMPLE_PARTS = libtrace/link/kernels_anchor.o liblimbtrace-mpn.la \
+    $(if $(filter instrument,$(PROFILING_MODE)),$(TRACER_LDADD))
+
+# This one shows the tracer's API, so it has hooks in every mode.
+noinst_PROGRAMS += examples/embed
+examples_embed_CFLAGS = $(AM_CFLAGS) -finstrument-functions
+examples_embed_LDFLAGS = -no-install
+examples_embed_LDADD = $(TRACER_LDADD)
+
+if HAVE_GMP
+noinst_PROGRAMS += examples/multiply examples/pi
+
+examples_multiply_CFLAGS = $(EXAMPLE_CFLAGS)
+examples_multiply_LDFLAGS = $(GMP_EXAMPLE_LINK)
+examples_multiply_DEPENDENCIES = $(GMP_EXAMPLE_PARTS)
+examples_multiply_LDADD = $(GMP_EXAMPLE_PARTS) -lgmp
+
+examples_pi_CFLAGS = $(EXAMPLE_CFLAGS)
+examples_pi_LDFLAGS = $(GMP_EXAMPLE_LINK)
+examples_pi_DEPENDENCIES = $(GMP_EXAMPLE_PARTS)
+examples_pi_LDADD = $(GMP_EXAMPLE_PARTS) -lgmp
+endif

@@ -39,6 +39,7 @@ AC_ARG_WITH([profiling-hooks],
     [which functions the instrument mode hooks: all, or those left after-inlining @<:@default=all@:>@])])
 _LIMBTRACE_CHOOSE_MODE
 AS_IF([test "$limbtrace_profiling" != no], [
+  PROFILING_CCASFLAGS=-DLIMBTRACE@&t@_PROFILING=$limbtrace_profiling
   AC_PROVIDE_IFELSE([AC_PROG_CC], [_LIMBTRACE_C_FAMILY([C], [CC], [CFLAGS])])
   AC_PROVIDE_IFELSE([AC_PROG_CXX], [_LIMBTRACE_C_FAMILY([C++], [CXX], [CXXFLAGS])])
   AC_PROVIDE_IFELSE([AC_PROG_FC], [_LIMBTRACE_FORTRAN([Fortran], [FC], [FCFLAGS])])
@@ -72,10 +73,9 @@ AC_MSG_RESULT([$limbtrace_profiling])
 limbtrace_hook='mcount|__fentry__'
 AS_CASE([$limbtrace_profiling],
   [no], [limbtrace_flag=],
-  [prof], [limbtrace_flag=-p PROFILING_LDFLAGS=-p PROFILING_CCASFLAGS=-DLIMBTRACE_PROFILING_PROF],
-  [gprof], [limbtrace_flag=-pg PROFILING_LDFLAGS=-pg PROFILING_CCASFLAGS=-DLIMBTRACE_PROFILING_GPROF],
-  [instrument], [limbtrace_flag=-finstrument-functions limbtrace_hook=__cyg_profile_func_enter
-    PROFILING_CCASFLAGS=-DLIMBTRACE_PROFILING_INSTRUMENT],
+  [prof], [limbtrace_flag=-p PROFILING_LDFLAGS=-p],
+  [gprof], [limbtrace_flag=-pg PROFILING_LDFLAGS=-pg],
+  [instrument], [limbtrace_flag=-finstrument-functions limbtrace_hook=__cyg_profile_func_enter],
   [AC_MSG_ERROR([--enable-profiling=$enable_profiling is not a profiling mode.
 Choose prof, gprof or instrument, or use --disable-profiling.])])
 AS_CASE([${with_profiling_hooks-all}:$limbtrace_profiling],

@@ -2,14 +2,23 @@
 STAGE = $(abs_builddir)/stage
 TESTS_ARGS = -n auto -m 'not slow'
 
+# $(call pytest,DESTDIR,ARGUMENTS)
+pytest = if test -n '$(TESTS_LACK)'; then \
+        echo 'The tests need $(TESTS_LACK). Run ./dev deps, then configure again.' >&2; exit 1; \
+    fi; \
+    cd $(srcdir) && TEST_BUILD_DIR='$(abs_builddir)' TEST_BIN_DIR='$(1)$(bindir)' TEST_LIB_DIR='$(1)$(libdir)' \
+    TEST_PREFIX='$(1)$(prefix)' $(PYTHON) -B -m pytest -q $(2)
+
 .PHONY: stage
 stage: all
+	$(AM_V_at)rm -rf '$(STAGE)'
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(STAGE)' >stage.log 2>&1 || { cat stage.log; exit 1; }
 
 check-local: stage
-	@test -z "$(TESTS_LACK)" || { echo "The tests need $(TESTS_LACK). Run ./dev deps, then configure again." >&2; exit 1; }
-	cd $(srcdir) && TEST_BUILD_DIR='$(abs_builddir)' TEST_BIN_DIR='$(STAGE)$(bindir)' \
-	    TEST_LIB_DIR='$(STAGE)$(libdir)' TEST_PREFIX='$(STAGE)$(prefix)' $(PYTHON) -B -m pytest -q $(TESTS_ARGS)
+	$(AM_V_at)$(call pytest,$(STAGE),$(TESTS_ARGS))
+
+installcheck-local:
+	$(AM_V_at)$(call pytest,$(DESTDIR),tests/build/test_examples.py)
 
 clean-local:
 	rm -rf '$(STAGE)' stage.log

@@ -1,0 +1,185 @@
+"""limbtrace doctor says where a program's calls would go, and is right."""
+
+import os
+import random
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from support import INSTRUMENT, LIMBTRACE, Report, build, limbtrace, need, run
+
+WORK = "static volatile int sink; void work(void) { sink++; }"
+MAIN = "void work(void); int main(void) { work(); return 0; }"
+OWN_HOOKS = """
+__attribute__((no_instrument_function)) void __cyg_profile_func_enter(void *f, void *site) {}
+__attribute__((no_instrument_function)) void __cyg_profile_func_exit(void *f, void *site) {}
+"""
+GMP = "#include <gmp.h>\nint main(void) { mpz_t n; mpz_init_set_ui(n, 3); mpz_mul_2exp(n, n, 1); }"
+
+
+class Diagnosis:
+    def __init__(self, *arguments, **options):
+        self.text = limbtrace("doctor", *arguments, **options).stdout
+        self.commands = [line.strip() for line in self.text.partition("Next:\n")[2].splitlines()]
+
+    def row(self, module):
+        """The cells that follow the module's name."""
+        rows = [re.split(r"  +", line.strip()) for line in self.text.splitlines()]
+        (row,) = [row[1:] for row in rows if row[0] == module and len(row) > 1]
+        return row
+
+    def follow(self):
+        """Run what it suggests, as a user would, and return the profile."""
+        for command in self.commands:
+            run("sh", "-c", command, env={"PATH": f"{LIMBTRACE.parent}:{os.environ['PATH']}"})
+        return Report()
+
+
+def test_machine_is_described_without_a_program():
+    diagnosis = Diagnosis()
+    facts = dict(re.findall(r"^(\w+): +(.+)", diagnosis.text, re.M))
+    assert set(facts) == {"Tracer", "Clock", "Sampling", "Counters", "Unwinder"}
+    assert Path(facts["Tracer"]).exists()
+    assert diagnosis.commands == ["limbtrace doctor PROGRAM"]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("flags", ["-ltrace", "-ltrace -no-pie -fno-plt", "-ltrace -s", "-ltrace -static"])
+def test_linked_program_needs_only_to_be_run(compiler, flags):
+    build(WORK + MAIN, *INSTRUMENT, *flags.split(), compiler=compiler)
+    diagnosis = Diagnosis("program")
+    assert diagnosis.row("program")[:2] == ["instrument", "limbtrace"]
+    assert diagnosis.commands == ["./program", "limbtrace report"]
+    assert sum(diagnosis.follow().calls.values()) == 2
+
+
+def test_unlinked_program_is_sent_to_record():
+    build(WORK + MAIN, *INSTRUMENT, output="it's odd")
+    diagnosis = Diagnosis("./it's odd")
+    assert diagnosis.row("it's odd") == ["instrument", "glibc's empty hooks", "source lines"]
+    assert shlex.split(diagnosis.commands[0]) == ["limbtrace", "record", "--", "./it's odd"]
+    assert diagnosis.follow().path_calls == {"main": 1, "main;work": 1}
+
+
+@pytest.mark.parametrize("flags", [["-ltrace"], ["-ltrace", "-static"], ["-static"], ["-static-pie"]])
+def test_tracer_alone_is_not_mistaken_for_hooks(flags):
+    diagnosis = Diagnosis(build(WORK + MAIN, *flags))
+    assert diagnosis.row("program")[0] == "none"
+    assert "-finstrument-functions" in diagnosis.text
+
+
+def test_each_module_has_its_own_answer():
+    build(WORK, *INSTRUMENT, "-fPIC", "-shared", "-ltrace", output="libwork.so")
+    diagnosis = Diagnosis(build(MAIN, *INSTRUMENT, "-Wl,--as-needed", "./libwork.so"))
+    assert diagnosis.row("libwork.so")[:2] == diagnosis.row("program")[:2] == ["instrument", "limbtrace"]
+    assert diagnosis.row("liblimbtrace.so.0")[0] == diagnosis.row("libc.so.6")[0] == "none"
+    assert diagnosis.follow().path_calls == {"main": 1, "main;work": 1}
+
+
+def test_static_program_without_the_tracer_must_be_linked_again():
+    diagnosis = Diagnosis(build(WORK + MAIN, *INSTRUMENT, "-static"))
+    assert diagnosis.row("program")[:2] == ["instrument", "glibc's empty hooks"]
+    assert "Link it with -ltrace" in diagnosis.text and diagnosis.commands == []
+
+
+def test_hooks_of_the_programs_own_are_named():
+    diagnosis = Diagnosis(build(WORK + MAIN + OWN_HOOKS, "-finstrument-functions", "-ltrace"))
+    assert diagnosis.row("program")[:2] == ["instrument", "program"]
+    assert "program defines hooks of its own" in diagnosis.text and diagnosis.commands == []
+
+
+def test_gprof_builds_are_recognised():
+    build(WORK, "-pg", "-fPIC", "-shared", output="libwork.so")
+    diagnosis = Diagnosis(build(MAIN, "-pg", "./libwork.so"))
+    assert diagnosis.row("program")[0] == diagnosis.row("libwork.so")[0] == "gprof"
+    assert "gprof cannot see libwork.so" in diagnosis.text
+
+    build(WORK + MAIN, "-pg", "-c", output="main.o")
+    assert "not linked with it" in Diagnosis(build(Path("main.o"))).text
+
+
+def test_stock_gmp_is_offered_to_record():
+    assert "--library libgmp" in Diagnosis(build(GMP, "-lgmp")).commands[0]
+
+
+def test_kernels_in_the_wrong_place_or_without_hooks_are_pointed_out():
+    late = Diagnosis(build(GMP, "-Wl,--no-as-needed", "-lgmp", "-llimbtrace-mpn-instrument"))
+    assert "Name it before -lgmp" in late.text
+    assert "before -lgmp" not in Diagnosis(build(GMP, "-llimbtrace-mpn-instrument", "-lgmp")).text
+
+
+def test_each_level_of_debug_information():
+    def level():
+        return Diagnosis("./program").row("program")[-1]
+
+    build(WORK + MAIN, *INSTRUMENT)
+    assert level() == "source lines"
+    run("objcopy", "--only-keep-debug", "program", "kept.debug")
+    run("strip", "--strip-debug", "program")
+    assert level() == "symbols only"
+    run("strip", "program")
+    assert level() == "stripped"
+    run("objcopy", "--add-gnu-debuglink=kept.debug", "program")
+    assert level() == "source lines"
+
+
+def test_missing_library_is_named():
+    build(WORK, "-fPIC", "-shared", output="libwork.so")
+    diagnosis = Diagnosis(build(MAIN, "-L.", "-lwork"))
+    assert "the loader does not find libwork.so" in diagnosis.text and diagnosis.commands == []
+
+
+def test_program_is_never_started():
+    build('#include <stdio.h>\n__attribute__((constructor)) void ran(void) { fopen("ran", "w"); }' + WORK + MAIN)
+    Diagnosis("./program")
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("first_line", ["#!/bin/sh", "#!/usr/bin/env sh", "#! /bin/sh -e\r"])
+def test_script_shows_its_interpreter(first_line):
+    Path("script").write_text(first_line + "\ntrue\n")
+    assert "/sh, the interpreter of a script" in Diagnosis("./script").text
+
+
+def test_program_for_another_processor_still_shows_its_hooks():
+    need("aarch64-linux-gnu-gcc")
+    build(WORK + MAIN, *INSTRUMENT, "-static", compiler="aarch64-linux-gnu-gcc")
+    diagnosis = Diagnosis("./program")
+    assert diagnosis.row("program")[0] == "instrument"
+    assert ("another processor" in diagnosis.text) == (os.uname().machine != "aarch64")
+
+
+@pytest.mark.parametrize(
+    "name, cause",
+    [
+        ("absent", "No such file"),
+        ("empty", "ELF"),
+        ("program.c", "ELF"),
+        (".", "not a regular file"),
+        ("pipe", "not a regular file"),
+        ("part.o", "not a program"),
+    ],
+)
+def test_what_is_no_program_gets_one_message(name, cause):
+    Path("empty").touch()
+    Path("program.c").write_text(MAIN)
+    os.mkfifo("pipe")
+    build(WORK, "-c", output="part.o")
+    result = limbtrace("doctor", name, status=1)
+    assert name in result.stderr and cause in result.stderr and result.stdout == ""
+
+
+def test_second_program_is_wrong_usage():
+    limbtrace("doctor", "true", "false", status=2)
+
+
+def test_damaged_programs_never_crash_it():
+    whole = build(WORK + MAIN, *INSTRUMENT, "-ltrace").read_bytes()
+    generator = random.Random(1)
+    for _ in range(25):
+        damaged = bytearray(whole[: generator.choice([len(whole), generator.randrange(len(whole))])])
+        for _ in range(30):
+            damaged[generator.randrange(-2500, 2500) % len(damaged)] = generator.randrange(256)
+        Path("damaged").write_bytes(damaged)
+        assert limbtrace("doctor", "./damaged", status=None, timeout=60).returncode in (0, 1)

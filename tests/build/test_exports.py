@@ -1,0 +1,28 @@
+"""The shared libraries export the symbols in exports/ and no others, and need only the C library."""
+
+import re
+from pathlib import Path
+
+import pytest
+from support import LIB, run
+
+LISTS = {
+    "liblimbtrace.so.0": "tracer.txt",
+    "liblimbtrace-mpn.so.0": "kernels.txt",
+    "liblimbtrace-mpn-instrument.so.0": "kernels.txt",
+}
+
+
+@pytest.mark.parametrize("library", LISTS)
+def test_exports_are_the_listed_ones(library):
+    listing = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIB / library).stdout
+    public = (Path(__file__).parent / "exports" / LISTS[library]).read_text()
+    assert set(listing.split()) == set(public.split()), f"hide it, or list it in tests/build/exports/{LISTS[library]}"
+
+
+@pytest.mark.parametrize("library", LISTS)
+def test_library_has_its_soname_and_needs_only_glibc(library):
+    headers = run("readelf", "--dynamic", "--segments", "--wide", LIB / library).stdout
+    assert re.findall(r"SONAME.*\[(.*)\]", headers) == [library]
+    assert all(name.startswith(("libc.so", "ld-linux")) for name in re.findall(r"NEEDED.*\[(.*)\]", headers))
+    assert re.search(r"GNU_STACK.* RW ", headers) and "TEXTREL" not in headers

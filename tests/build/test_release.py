@@ -1,0 +1,60 @@
+"""The tarball and the Debian packages. Each is a whole build, so each also stands for another toolchain."""
+
+import re
+import tarfile
+from pathlib import Path
+
+import pytest
+from support import BUILD, INSTRUMENT, SOURCE, Report, need, run
+from support.projects import EXAMPLES
+
+
+@pytest.fixture
+def unpacked(tmp_path):
+    """The source as `make dist` ships it."""
+    run("make", "-C", BUILD, "distdir", f"distdir={tmp_path}/source", f"top_distdir={tmp_path}/source")
+    return tmp_path / "source"
+
+
+@pytest.mark.slow
+def test_distcheck_passes_with_clang_and_ships_every_tracked_file(unpacked):
+    need("clang")
+    run("./configure", "--disable-dependency-tracking", cwd=unpacked)
+    options = "CC=clang CFLAGS=-O1 --enable-werror --disable-dependency-tracking"
+    checks = "TESTS_ARGS=tests/unit tests/build/test_exports.py"
+    run("make", "distcheck", f"DISTCHECK_CONFIGURE_FLAGS={options}", checks, cwd=unpacked, timeout=1500)
+
+    (tarball,) = unpacked.glob("limbtrace-*.tar.gz")
+    with tarfile.open(tarball) as archive:
+        shipped = {name.partition("/")[2] for name in archive.getnames()}
+    assert shipped >= {"configure", *run(SOURCE / "scripts/list-files").stdout.splitlines()}
+
+
+def test_debian_asks_for_each_library_that_dev_installs():
+    libraries = re.findall(r"^(?!libc6)\S+-dev$", (SOURCE / "scripts/packages/build.txt").read_text(), re.M)
+    asked = re.findall(r"^ (\S+-dev)\b", (SOURCE / "debian/control").read_text().partition("\n\n")[0], re.M)
+    assert set(libraries) <= set(asked), "add it to Build-Depends in debian/control"
+
+
+@pytest.mark.slow
+def test_debian_packages_run_the_main_job_and_leave_libtrace3_alone(unpacked):
+    need("dpkg-buildpackage", "dh")
+    quick = {"DEB_BUILD_OPTIONS": "nocheck noautodbgsym parallel=1", "DEB_CFLAGS_APPEND": "-O1 -g0"}
+    run("dpkg-buildpackage", "--no-sign", "--build=binary", cwd=unpacked, env=quick, timeout=1500)
+    packages = {path.name.partition("_")[0]: path for path in Path().glob("*.deb")}
+    assert set(packages) == {"limbtrace", "liblimbtrace0", "liblimbtrace-mpn0", "liblimbtrace-dev"}
+
+    for name, package in packages.items():
+        run("dpkg-deb", "--extract", package, "root")
+        shared_names = re.findall(r"/(libtrace\.\S+|trace\w+)$", run("dpkg-deb", "-c", package).stdout, re.M)
+        conflicts = run("dpkg-deb", "--field", package, "Conflicts").stdout.strip()
+        if name == "liblimbtrace-dev":
+            assert (sorted(shared_names), conflicts) == (["libtrace.a", "libtrace.so"], "libtrace3-dev")
+        else:
+            assert (shared_names, conflicts) == ([], "")
+
+    (libraries,) = Path("root/usr/lib").resolve().glob("*-linux-gnu")
+    kernels = [f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-llimbtrace-mpn-instrument", "-lgmp"]
+    run("gcc", *INSTRUMENT, EXAMPLES / "multiply.c", *kernels)
+    run("root/usr/bin/limbtrace", "record", "--", "./a.out")
+    assert Report().path_calls["main;multiply_floats;mpn_mul_basecase"] == 100_000

@@ -19,7 +19,7 @@ static const struct command {
     {"record", record_command, "Run a program and record its calls"},
     {"report", report_command, "Print a profile as text, JSON or CSV"},
     {"doctor", doctor_command, "Check that this machine and a program are ready to profile"},
-    {"pgo", command_pgo, "optimise with a profile that survives edits"},
+    {"pgo", pgo_command, "Optimise with a profile that survives edits"},
     {"export", export_command, "Write an HTML report, or a profile for another tool"},
     {"diff", diff_command, "Compare two profiles, or gate on the change"},
     {"merge", merge_command, "Add profiles up"},

@@ -9,7 +9,7 @@ int merge_command(int argc, char **argv);
 int doctor_command(int argc, char **argv);
 int record_command(int argc, char **argv);
 int report_command(int argc, char **argv);
-int command_pgo(int argc, char **argv);
+int pgo_command(int argc, char **argv);
 int top_command(int argc, char **argv);
 
 #endif

@@ -34,7 +34,7 @@ static error_t parse_launcher_argument(int key, char *argument, struct argp_stat
     return 0;
 }
 
-static int command_pgo_train(int argc, char **argv)
+static int pgo_train_command(int argc, char **argv)
 {
     static const struct argp parser = {
         .parser = parse_launcher_argument,
@@ -50,7 +50,7 @@ static int command_pgo_train(int argc, char **argv)
     return launch_train(arguments.command);
 }
 
-static int command_pgo_apply(int argc, char **argv)
+static int pgo_apply_command(int argc, char **argv)
 {
     static const struct argp parser = {
         .parser = parse_launcher_argument,
@@ -68,10 +68,10 @@ static const struct subcommand {
     const char *name;
     int (*run)(int argc, char **argv);
 } subcommands[] = {
-    {"train", command_pgo_train},
-    {"save", command_pgo_save},
-    {"status", command_pgo_status},
-    {"apply", command_pgo_apply},
+    {"train", pgo_train_command},
+    {"save", pgo_save_command},
+    {"status", pgo_status_command},
+    {"apply", pgo_apply_command},
 };
 
 static error_t run_subcommand(int key, char *argument, struct argp_state *state)
@@ -96,7 +96,7 @@ static error_t run_subcommand(int key, char *argument, struct argp_state *state)
     return 0;
 }
 
-int command_pgo(int argc, char **argv)
+int pgo_command(int argc, char **argv)
 {
     static const struct argp parser = {
         .parser = run_subcommand,

@@ -2,7 +2,7 @@
 #ifndef CLI_COMMANDS_PGO_H
 #define CLI_COMMANDS_PGO_H
 
-int command_pgo_save(int argc, char **argv);
-int command_pgo_status(int argc, char **argv);
+int pgo_save_command(int argc, char **argv);
+int pgo_status_command(int argc, char **argv);
 
 #endif

@@ -97,7 +97,7 @@ static bool save(const struct arguments *arguments, GError **error)
     return output_commit(output, error);
 }
 
-int command_pgo_save(int argc, char **argv)
+int pgo_save_command(int argc, char **argv)
 {
     static const struct argp_option options[] = {
         {"output", 'o', "FILE", 0, "Write the profile to FILE ('-' is standard output)", 0},

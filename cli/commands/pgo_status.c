@@ -168,7 +168,7 @@ static int report(const struct arguments *arguments, const GArray *standings)
     return STATUS_GATE_FAILED;
 }
 
-int command_pgo_status(int argc, char **argv)
+int pgo_status_command(int argc, char **argv)
 {
     static const struct argp_option options[] = {
         {"fail-below", OPTION_FAIL_BELOW, "PERCENT", 0, "End with status 3 if less than this still applies",

@@ -10,6 +10,7 @@ import pytest
 from support import LIMBTRACE, limbtrace, need, run
 
 PROGRAM = Path(__file__).parent / "program"
+VERSION_1 = Path(__file__).parent / "version-1.profile"
 TRAIN = [LIMBTRACE, "pgo", "train", "--"]
 
 

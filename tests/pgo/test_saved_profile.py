@@ -5,10 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from pgo.project import TRAIN, Project, apply, functions_of, status
+from pgo.project import TRAIN, VERSION_1, Project, apply, functions_of, status
 from support import build, limbtrace, run
-
-VERSION_1 = Path(__file__).parent / "version-1.profile"
 
 
 def save(*inputs):

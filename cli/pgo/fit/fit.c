@@ -27,11 +27,6 @@ static void copy_counters(const struct routine *saved, struct routine *today)
 {
     for (unsigned i = 0; i < saved->graph.arc_count; i++)
         today->graph.arcs[i].count = saved->graph.arcs[i].count;
-
-    /* A changed type can add a site to the same tokens. GCC reads past the end of a list that is too short.
-     */
-    if (!routine_has_sites(saved, today->site_counts))
-        return;
     FOR_EACH (struct site, site, saved->sites) {
         struct site *copy = routine_add_site(today, site->kind);
 

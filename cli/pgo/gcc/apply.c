@@ -90,7 +90,6 @@ bool gcc_apply(const struct plan *plan, const struct portable *profile, GPtrArra
 
     /* Only -fprofile-correction keeps GCC quiet about a call from a function with counts to one that never
      * ran. */
-    command_add(command, "-fprofile-correction", "-Wno-missing-profile", "-Wno-error=coverage-mismatch",
-                NULL);
+    command_add(command, "-fprofile-correction", "-Wno-missing-profile", "-Wno-coverage-mismatch", NULL);
     return true;
 }

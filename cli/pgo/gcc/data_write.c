@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+/* A changed type can give the same tokens more sites, as when a division becomes one of integers. GCC checks
+ * the number of the other kinds, but reads lists of values without looking for their end. So empty ones
+ * follow. */
+enum { SPARE_SITES = 256 };
+
 struct writer {
     GByteArray *bytes;
     struct gcov_header header;
@@ -72,6 +77,19 @@ static void put_site(struct writer *writer, const struct site *site)
     }
 }
 
+static void put_sites(struct writer *writer, const struct routine *routine, enum site_kind kind)
+{
+    static const int64_t spare_sites[SPARE_SITES][2];
+    const size_t body = begin_record(writer, TAG_SITE_COUNTERS(kind));
+
+    FOR_EACH (struct site, site, routine->sites)
+        if (site->kind == kind)
+            put_site(writer, site);
+    if (site_layouts[kind].has_values)
+        g_byte_array_append(writer->bytes, (const guint8 *)spare_sites, sizeof spare_sites);
+    end_record(writer, body);
+}
+
 static void put_routine(struct writer *writer, const struct routine *routine)
 {
     size_t body = begin_record(writer, TAG_FUNCTION);
@@ -86,16 +104,8 @@ static void put_routine(struct writer *writer, const struct routine *routine)
         if (routine->graph.arcs[i].counted)
             put_counter(writer, routine->graph.arcs[i].count);
     end_record(writer, body);
-
-    const struct site *previous = NULL;
-
-    FOR_EACH (struct site, site, routine->sites) {
-        if (!previous || previous->kind != site->kind)
-            body = begin_record(writer, TAG_SITE_COUNTERS(site->kind));
-        put_site(writer, site);
-        end_record(writer, body);
-        previous = site;
-    }
+    for (enum site_kind kind = 0; routine->sites->len > 0 && kind < SITE_KINDS; kind++)
+        put_sites(writer, routine, kind);
 }
 
 GByteArray *data_format(const struct pgo_unit *unit, struct gcov_header header)

@@ -2,7 +2,6 @@
 
 #include "cli/pgo/gcc/notes.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* GCC closes the notes before the pass "profile_estimate", a seventh of the way through a compilation. A dump
@@ -20,7 +19,7 @@ char *job_stem(char *const *job)
 
 void add_notes_options(GPtrArray *command, const struct plan *plan)
 {
-    command_add(command, "-fprofile-generate", "-ftest-coverage", "-fno-profile-abs-path", NULL);
+    command_add(command, "-ftest-coverage", "-fno-profile-abs-path", NULL);
 
     /* Debugging statements would add their lines to the blocks. */
     command_add(command, "-fno-var-tracking-assignments", "-gno-statement-frontiers", NULL);
@@ -58,46 +57,17 @@ char *probe_source(char *const *job, GError **error)
     return text;
 }
 
-/* at follows "__gcov" in a dump. A site is seen there as "__gcov3.function[6]": its kind's tag, and the index
- * of its first counter in memory, where a list of values takes two. */
-static void note_site(GHashTable *routines, const char *at)
+/* Reading a profile costs less than instrumenting, but only instrumenting gives notes for the thunks of C++.
+ */
+static const char *cheapest_mode(char *const *job)
 {
-    const enum site_kind kind = at[0] - '1';
-
-    if (kind >= SITE_KINDS || !at[1])
-        return;
-
-    const size_t length = strcspn(at + 2, "[ \n");
-
-    if (at[2 + length] != '[')
-        return;
-
-    g_autofree char *symbol = g_strndup(at + 2, length);
-    struct routine *routine = g_hash_table_lookup(routines, notes_routine_name(symbol));
-    const unsigned stride = site_layouts[kind].counters + (site_layouts[kind].has_values ? 2 : 0);
-    const unsigned count = g_ascii_strtoull(at + 2 + length + 1, NULL, 10) / stride + 1;
-
-    if (routine)
-        routine->site_counts[kind] = MAX(routine->site_counts[kind], count);
-}
-
-static void count_sites(struct pgo_unit *unit, const char *dump_path)
-{
-    g_autoptr(GHashTable) routines = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree char *dump = NULL;
-
-    if (!g_file_get_contents(dump_path, &dump, NULL, NULL))
-        return;
-    FOR_EACH (struct routine, routine, unit->routines)
-        g_hash_table_insert(routines, (void *)routine->name, routine);
-    for (const char *at = dump; (at = strstr(at, "__gcov"));)
-        note_site(routines, at += strlen("__gcov"));
+    return g_str_has_suffix(job[0], "cc1plus") ? "-fprofile-generate" : "-fprofile-use";
 }
 
 struct pgo_unit *probe_unit(const struct plan *plan, char *const *job, struct gcov_header *header,
                             GError **error)
 {
-    const char *notes_path = scratch_path("probe.gcno"), *dump_path = scratch_path("probe.dump");
+    const char *notes_path = scratch_path("probe.gcno");
     g_autoptr(GPtrArray) command = job_without_outputs(job);
     g_autofree char *messages = NULL, *text = probe_source(job, error);
 
@@ -106,10 +76,8 @@ struct pgo_unit *probe_unit(const struct plan *plan, char *const *job, struct gc
     add_notes_options(command, plan);
     command_add_printf(command, "-fprofile-note=%s", notes_path);
     command_add_printf(command, "-fprofile-dir=%s", scratch_path("unused"));
-    command_add_printf(command, "-fdump-ipa-profile=%s", dump_path);
-    command_add(command, "-w", "-g0", "-Wfatal-errors", "-fipa-profile",
+    command_add(command, cheapest_mode(job), "-w", "-g0", "-Wfatal-errors", "-fipa-profile",
                 "-fdump-ipa-profile_estimate=" STOP_PATH, "-fno-lto", "-o", "/dev/null", NULL);
-    remove(dump_path);
     if (child_ask(command, &messages) != 0 && !strstr(messages, STOP_PATH)) {
         job_failed(job, messages, error);
         return NULL;
@@ -119,10 +87,5 @@ struct pgo_unit *probe_unit(const struct plan *plan, char *const *job, struct gc
     g_autoptr(Source) source = source_new();
 
     source_add(source, "", text);
-
-    struct pgo_unit *unit = notes ? notes_parse(notes_path, notes, source, header, error) : NULL;
-
-    if (unit)
-        count_sites(unit, dump_path);
-    return unit;
+    return notes ? notes_parse(notes_path, notes, source, header, error) : NULL;
 }

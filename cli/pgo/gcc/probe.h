@@ -15,7 +15,7 @@ void add_notes_options(GPtrArray *command, const struct plan *plan);
 /* The preprocessed source, with __FILE__, __LINE__ and their like held constant. */
 char *probe_source(char *const *job, GError **error);
 
-/* The job's functions as GCC will see them when it reads a profile, with their site_counts. */
+/* The job's functions as GCC will see them when it reads a profile. */
 struct pgo_unit *probe_unit(const struct plan *plan, char *const *job, struct gcov_header *header,
                             GError **error);
 

@@ -22,10 +22,9 @@ int gcc_train(const struct plan *plan)
 {
     g_autoptr(GPtrArray) command = command_new(plan->words);
 
+    command_add(command, "-fprofile-generate", NULL);
     if (plan->jobs->len > 0)
         add_notes_options(command, plan);
-    else
-        command_add(command, "-fprofile-generate", NULL);
     if (plan->jobs->len > 0 && !command_find(plan->expanded, "-fprofile-update="))
         command_add(command, "-fprofile-update=prefer-atomic", NULL);
 

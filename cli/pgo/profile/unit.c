@@ -70,15 +70,6 @@ bool routine_same_code(const struct routine *left, const struct routine *right)
            (left->inlined == right->inlined && graph_same_shape(&left->graph, &right->graph));
 }
 
-bool routine_has_sites(const struct routine *routine, const unsigned counts[SITE_KINDS])
-{
-    unsigned found[SITE_KINDS] = {0};
-
-    FOR_EACH (struct site, site, routine->sites)
-        found[site->kind]++;
-    return memcmp(found, counts, sizeof found) == 0;
-}
-
 static int compare_value_keys(const void *left_pointer, const void *right_pointer)
 {
     const struct site_value *left = left_pointer, *right = right_pointer;
@@ -195,11 +186,11 @@ static bool absorb_site(struct site *into, const struct site *from)
 
 static bool same_sites(const struct routine *left, const struct routine *right)
 {
-    unsigned counts[SITE_KINDS] = {0};
+    bool same = left->sites->len == right->sites->len;
 
-    FOR_EACH (struct site, site, left->sites)
-        counts[site->kind]++;
-    return routine_has_sites(right, counts);
+    for (unsigned i = 0; same && i < left->sites->len; i++)
+        same = ((struct site *)left->sites->pdata[i])->kind == ((struct site *)right->sites->pdata[i])->kind;
+    return same;
 }
 
 static bool absorb_routine(struct routine *into, struct routine *from)

@@ -49,7 +49,6 @@ struct routine {
 
     /* How GCC knows it in this build; never saved. */
     uint32_t ident, line_checksum, graph_checksum;
-    unsigned site_counts[SITE_KINDS]; /* how many sites GCC expects; known only to `apply` */
 };
 
 typedef struct pgo_unit {
@@ -67,9 +66,6 @@ struct site *routine_add_site(struct routine *routine, enum site_kind kind);
 
 /* Whether the counters of one mean the same in the other: same tokens and, if both have one, same graph. */
 bool routine_same_code(const struct routine *left, const struct routine *right);
-
-/* Whether each kind has this many sites. */
-bool routine_has_sites(const struct routine *routine, const unsigned counts[SITE_KINDS]);
 
 /* Brings the unit to the one form that is saved: sorted, with no graph for what never ran, and with nothing
  * that depends on where the program was loaded. */

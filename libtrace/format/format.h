@@ -49,6 +49,11 @@ enum edge_flag {
     EDGE_SIGNAL = 8,    /* so does a signal frame */
     EDGE_LIBRARY = 16,  /* timed by a --library trampoline, not by the compiler's hooks */
     EDGE_ZONE = 32,     /* a named zone, not a function */
+    /* A call that began while nothing was recorded, and was found on the stack. It has time but no calls.
+     * Unless it is a zone, hook_return is where it stood, and it stands for the functions inlined there too.
+     */
+    EDGE_ADOPTED = 64,
+    EDGE_AT_HOOK = 128, /* but not for the innermost of them, which was being entered or left */
 };
 
 /* Bounds, both included, on the distance in bytes between two stack pointers. Empty when low > high. */
@@ -92,7 +97,8 @@ struct edge_record {
 };
 
 enum tally_kind {
-    TALLY_SIZES = 1, /* keys: two operand sizes in limbs; values: calls, ticks, sum of the sizes' product */
+    TALLY_SIZES = 1,   /* keys: two operand sizes in limbs; values: calls, ticks, sum of the sizes' product */
+    TALLY_SKIPPED = 2, /* no keys; values: the calls in its self time that a filter left out */
 };
 
 /* Sums that belong to an edge, by kind and key. Readers skip kinds that they do not know. */
@@ -132,8 +138,13 @@ enum thread_state {
     THREAD_UNUSED,
 };
 
-/* Added to thread_record.position when the thread has left that edge and is back in its parent. */
-enum { POSITION_LEFT = 1 };
+/* Added to thread_record.position. */
+enum {
+    POSITION_LEFT = 1,    /* the thread has left that edge and is back in its parent */
+    POSITION_SKIPPED = 2, /* working */
+    POSITION_PAUSED = 4,  /* it has run on during a pause since, so it may be anywhere */
+    POSITION_MARKS = 7,
+};
 
 /* A thread's clock stands still while the runtime is paused or does slow work: it reads setup_ticks behind
  * the process's. Edges, last_ticks and end_ticks use the thread's clock, start_ticks the process's. */
@@ -147,7 +158,9 @@ struct thread_record {
     uint64_t gap_ticks;            /* working */
     struct worker *worker;         /* working */
     uint64_t paused_ticks;         /* the part of setup_ticks that is the process's paused_ticks */
-    uint64_t working[6];
+    uint32_t reset_count;          /* if it is behind the process's, the thread's counts are void */
+    uint32_t is_named;             /* working */
+    uint64_t working[5];
 
     struct edge_record root; /* its self time is the time outside traced calls; next starts the edge list */
 
@@ -164,6 +177,52 @@ struct thread_record {
     uint64_t spare[12];
 };
 
+/* Names the edges with EDGE_ZONE that have this function and function_module. */
+struct zone_record {
+    struct zone_record *next;
+    uint64_t function;
+    const char *name, *file;
+    uint32_t line;
+    uint16_t module;
+};
+
+enum filter_kind { FILTER_ONLY, FILTER_NEVER, FILTER_UNDER, FILTER_KINDS };
+
+/* A pattern that chose what was recorded. */
+struct filter_record {
+    struct filter_record *next;
+    const char *pattern;
+    uint32_t kind;
+    uint32_t matched; /* some function that ran */
+};
+
+/* Each allocator has its own books. GMP's functions usually call malloc, so the two must not be added. */
+enum allocator { ALLOCATOR_MALLOC, ALLOCATOR_GMP, ALLOCATORS };
+
+/* The blocks that one instruction asked for in one context. */
+struct heap_site_record {
+    struct heap_site_record *next;
+    struct edge_record *context; /* in heap_record.contexts */
+    uint64_t call_site;          /* the allocation function's return address */
+    uint64_t allocations, bytes;
+    uint64_t live_blocks, live_bytes;
+    /* Its part of the peak, if peak_count is the allocator's. Otherwise that is live_bytes. */
+    uint64_t peak_bytes, peak_count;
+    uint16_t site_module;
+    uint16_t allocator;
+};
+
+struct heap_record {
+    struct thread_record *contexts; /* the tree of all threads' contexts that allocated, with no counts */
+    struct heap_site_record *sites;
+    uint64_t lost_allocations;
+    uint32_t reset_count; /* as in a thread */
+    struct heap_peak {
+        uint64_t live_bytes, bytes;
+        uint64_t count; /* how often it has risen */
+    } peaks[ALLOCATORS];
+};
+
 enum { COST_SCALE = 256 };
 
 /* What one call's hooks add, in ticks times COST_SCALE, measured when the process starts to record. */
@@ -174,7 +233,15 @@ struct hook_cost {
     uint32_t spare;
 };
 
-enum hook_kind { HOOK_TIMED, HOOK_UNTIMED, HOOK_SIZED, HOOK_LIBRARY, HOOK_ZONE, HOOK_KINDS = 8 };
+enum hook_kind {
+    HOOK_TIMED,
+    HOOK_UNTIMED,
+    HOOK_SIZED,
+    HOOK_LIBRARY,
+    HOOK_ZONE,
+    HOOK_SKIPPED,
+    HOOK_KINDS = 8
+};
 
 struct process_record {
     char magic[8];
@@ -205,7 +272,14 @@ struct process_record {
     uint64_t disk_errno;         /* why the file last failed to grow */
     uint64_t paused_ticks;       /* the sum of the pauses that have ended */
     uint64_t snapshot_ticks;     /* not 0 in a copy made while the process ran */
-    uint64_t spare[13];
+    uint64_t resume_ticks;       /* when the latest pause ended */
+    uint64_t reset_ticks;        /* when the latest reset was, less the pauses before it */
+    uint32_t reset_count;
+    uint32_t filter_depth; /* calls below this many were left out; 0 for no limit */
+    struct filter_record *filters;
+    struct zone_record *zones;
+    struct heap_record *heap; /* NULL without a memory profile */
+    uint64_t spare[7];
 };
 
 _Static_assert(sizeof(struct edge_record) == 192 && sizeof(struct thread_record) == 576 &&

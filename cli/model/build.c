@@ -5,7 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum element { MODULE, FUNCTION, CONTEXT, CALL_SITE, SIZE_ROW, RANK_SHARE, WARNING };
+enum element { MODULE, FUNCTION, CONTEXT, CALL_SITE, SIZE_ROW, RANK_SHARE, PLACE, SAMPLE, WARNING };
 
 /* Strings are interned, so every identity is a few words. */
 struct identity {
@@ -16,6 +16,7 @@ struct identity {
 struct profile_index {
     GStringChunk *strings;
     GHashTable *elements; /* by struct identity */
+    GPtrArray *places;
 };
 
 #define IDENTITY(element, ...) (&(struct identity){element, {__VA_ARGS__}})
@@ -86,8 +87,10 @@ struct profile *profile_new(void)
         .warnings = g_ptr_array_new(),
         .timeline = g_ptr_array_new_with_free_func(g_free),
         .rank_shares = g_ptr_array_new_with_free_func(g_free),
+        .samples = g_ptr_array_new_with_free_func(g_free),
         .index = g_new(struct profile_index, 1),
     };
+    profile->index->places = g_ptr_array_new_with_free_func(g_free);
     profile->index->strings = g_string_chunk_new(1 << 16);
     profile->index->elements = g_hash_table_new_full(hash_identity, same_identity, g_free, NULL);
     return profile;
@@ -105,6 +108,8 @@ void profile_free(struct profile *profile)
         g_ptr_array_unref(arrays[i]);
     g_ptr_array_unref(profile->timeline);
     g_ptr_array_unref(profile->rank_shares);
+    g_ptr_array_unref(profile->samples);
+    g_ptr_array_unref(profile->index->places);
     g_string_chunk_free(profile->index->strings);
     g_hash_table_unref(profile->index->elements);
     g_free(profile->index);
@@ -259,6 +264,37 @@ struct rank_share *profile_rank_share(struct profile *profile, struct function *
     share = g_new(struct rank_share, 1);
     *share = (struct rank_share){.function = function, .mpi_rank = mpi_rank};
     return remember(profile, identity, append(&profile->rank_shares, share, g_free));
+}
+
+const struct place *profile_place(struct profile *profile, const struct place *description)
+{
+    const char *file = profile_string(profile, description->at.file);
+    const struct identity *identity =
+        IDENTITY(PLACE, WORD(description->function), WORD(file), description->at.line,
+                 description->discriminator, WORD(description->host));
+    struct place *place = recall(profile, identity);
+
+    if (place)
+        return place;
+    place = g_memdup2(description, sizeof *place);
+    place->at.file = file;
+    return remember(profile, identity, append(&profile->index->places, place, g_free));
+}
+
+struct sample *profile_sample(struct profile *profile, const struct sample *description)
+{
+    const struct identity *identity = IDENTITY(SAMPLE, WORD(description->context), WORD(description->module),
+                                               description->address, WORD(description->place));
+    struct sample *sample = recall(profile, identity);
+
+    if (sample)
+        return sample;
+    sample = g_new(struct sample, 1);
+    *sample = (struct sample){.context = description->context,
+                              .module = description->module,
+                              .address = description->address,
+                              .place = description->place};
+    return remember(profile, identity, append(&profile->samples, sample, g_free));
 }
 
 struct process *profile_add_process(struct profile *profile)

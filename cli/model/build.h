@@ -33,6 +33,12 @@ struct size_row *profile_size_row(struct profile *profile, struct context *conte
 
 struct rank_share *profile_rank_share(struct profile *profile, struct function *function, int mpi_rank);
 
+/* Identity: every field. */
+const struct place *profile_place(struct profile *profile, const struct place *description);
+
+/* Identity: context, module, address and place. */
+struct sample *profile_sample(struct profile *profile, const struct sample *description);
+
 struct process *profile_add_process(struct profile *profile);
 struct thread *profile_add_thread(struct profile *profile, struct process *process);
 

@@ -1,6 +1,7 @@
 /* Derives totals from the sums that readers added. */
 #include "cli/model/build.h"
 
+#include <math.h>
 #include <string.h>
 
 #define COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
@@ -18,6 +19,8 @@ void figures_add_self(struct figures *sum, const struct figures *addend)
     sum->self_overhead_ns += addend->self_overhead_ns;
     sum->caused_overhead_ns += addend->caused_overhead_ns;
     sum->samples += addend->samples;
+    sum->self_events += addend->self_events;
+    sum->self_variance += addend->self_variance;
     sum->estimated |= addend->estimated;
 }
 
@@ -27,6 +30,8 @@ static void add_totals(struct figures *sum, const struct figures *addend)
     sum->off_cpu_ns += addend->off_cpu_ns;
     sum->error_ns += addend->error_ns;
     sum->overhead_ns += addend->overhead_ns;
+    sum->events += addend->events;
+    sum->variance += addend->variance;
 }
 
 static void total_contexts(struct profile *profile)
@@ -39,6 +44,8 @@ static void total_contexts(struct profile *profile)
         figures->off_cpu_ns = figures->self_off_cpu_ns;
         figures->error_ns = figures->own_error_ns;
         figures->overhead_ns = figures->self_overhead_ns;
+        figures->events = figures->self_events;
+        figures->variance = figures->self_variance;
         figures_add_self(&profile->figures, figures);
     }
     for (guint id = profile->contexts->len; id-- > 0;) {
@@ -85,6 +92,24 @@ static void total_processes(struct profile *profile)
     }
 }
 
+/* Sampling errors are independent, so their squares add up. The bound is two standard errors. */
+static void bound_sampling_error(struct figures *figures)
+{
+    if (figures->variance > 0) {
+        figures->self_error_ns = (uint64_t)MIN(2 * sqrt(figures->self_variance), 0x1p62);
+        figures->error_ns = (uint64_t)MIN(2 * sqrt(figures->variance), 0x1p62);
+    }
+}
+
+static void bound_sampling_errors(struct profile *profile)
+{
+    bound_sampling_error(&profile->figures);
+    FOR_EACH (struct context, context, profile->contexts)
+        bound_sampling_error(&context->figures);
+    FOR_EACH (struct function, function, profile->functions)
+        bound_sampling_error(&function->figures);
+}
+
 static gint larger_context_first(gconstpointer one, gconstpointer other, gpointer profile)
 {
     const struct context *left = *(struct context *const *)one, *right = *(struct context *const *)other;
@@ -116,6 +141,7 @@ void profile_finish(struct profile *profile)
     total_contexts(profile);
     FOR_EACH (struct function, function, profile->functions)
         total_function(profile, function);
+    bound_sampling_errors(profile);
     total_modules(profile);
     total_processes(profile);
 

@@ -29,6 +29,7 @@ enum measure {
     MEASURES_SAMPLES = 16,
     MEASURES_SIZES = 32,
     MEASURES_TIMELINE = 64,
+    MEASURES_EVENTS = 1 << 12, /* profile.sampling.event */
 };
 
 struct source_line {
@@ -57,10 +58,13 @@ struct figures {
     uint64_t self_overhead_ns;   /* the hooks' cost that fell in self time; removed unless profile.raw */
     uint64_t caused_overhead_ns; /* the cost of these calls' own hooks: what excluding them would save */
     uint64_t samples;            /* self */
-    bool estimated;              /* some time is inferred from a share of the calls */
+    uint64_t self_events;
+    double self_variance; /* of self_ns, in ns squared, where time comes from samples */
+    bool estimated;       /* some time is inferred from a share of the calls */
 
     /* With callees. In a context these are derived: self plus the children's. */
-    uint64_t total_ns, off_cpu_ns, error_ns, overhead_ns;
+    uint64_t total_ns, off_cpu_ns, error_ns, overhead_ns, events;
+    double variance;
 };
 
 /* The calls with one pair of operand sizes. */
@@ -164,6 +168,35 @@ struct rank_share {
     uint64_t calls, self_ns, total_ns;
 };
 
+/* One of the functions that an instruction belongs to, and where in that function it is. */
+struct place {
+    struct function *function;
+    struct source_line at;    /* the instruction's line, or the line of the call that was inlined here */
+    unsigned discriminator;   /* of at */
+    const struct place *host; /* the function that this one was inlined into, or NULL */
+};
+
+/* The samples of one instruction in one context. */
+struct sample {
+    /* With hooks, the call that was open, which need not be place's function; NULL outside any. */
+    struct context *context;
+    struct module *module;     /* NULL for generated code */
+    uint64_t address;          /* ELF virtual address */
+    const struct place *place; /* the innermost */
+    uint64_t count, cpu_ns;    /* taken while it ran, and the time that they stand for */
+    uint64_t off_cpu_ns;       /* blocked or preempted there */
+    uint64_t event_samples, events;
+};
+
+/* How the samples were taken. */
+struct sampling {
+    uint64_t rate_hz;                     /* as asked */
+    uint64_t perf_threads, timer_threads; /* sampled by perf_event_open, and by CPU timers */
+    uint64_t cut_off_samples;             /* whose stack could not be finished */
+    uint64_t hook_samples;                /* that fell in the hooks, and are left out */
+    const char *event;                    /* what was sampled beside time, or NULL */
+};
+
 struct profile {
     const char *mode;  /* "exact", "count", ... */
     unsigned measures; /* enum measure */
@@ -189,6 +222,9 @@ struct profile {
     uint64_t timeline_min_ns;        /* shorter calls were not kept */
 
     GPtrArray *rank_shares; /* of the processes that belong to an MPI job */
+
+    GPtrArray *samples; /* struct sample, in no order */
+    struct sampling sampling;
 
     /* Derived. figures.total_ns is time summed over the threads, inside traced calls. */
     struct figures figures;

@@ -97,8 +97,14 @@ struct edge_record {
 };
 
 enum tally_kind {
-    TALLY_SIZES = 1,   /* keys: two operand sizes in limbs; values: calls, ticks, sum of the sizes' product */
-    TALLY_SKIPPED = 2, /* no keys; values: the calls in its self time that a filter left out */
+    TALLY_SIZES = 1, /* keys: two operand sizes in limbs; values: calls, ticks, sum of the sizes' product */
+
+    /* keys: an instruction's address and its module's id. */
+    TALLY_RUNNING = 16, /* values: samples, ns on the processor, ns preempted */
+    TALLY_WAITING,      /* values: times seen blocked, ns */
+    TALLY_EVENTS,       /* values: samples, events */
+    TALLY_FOLDED,       /* no keys; values: ns on the stack that folding recursion took off the path */
+    TALLY_SKIPPED = 2,  /* no keys; values: the calls in its self time that a filter left out */
 };
 
 /* Sums that belong to an edge, by kind and key. Readers skip kinds that they do not know. */
@@ -243,6 +249,27 @@ enum hook_kind {
     HOOK_KINDS = 8
 };
 
+/* In sample mode an edge is a frame of a sampled stack, and the innermost frame is a tally of its caller's
+ * edge. function is an address inside the frame's call, or one of these. With EDGE_SIGNAL it is the
+ * instruction that a signal interrupted. call_ticks[0] is in ns. With hooks, samples are tallies of the edge
+ * that was open. */
+enum { FRAME_CUT_OFF = 1, FRAME_UNSEEN = 2 };
+
+/* Added to the module's id in a tally whose function is also further up the stack. */
+enum { SAMPLE_REENTERED = 1 << 16, EVENT_NAME_BYTES = 32 };
+
+struct sampling_record {
+    uint64_t rate_hz;                     /* as asked */
+    uint64_t perf_threads, timer_threads; /* how many were sampled by each means */
+    uint64_t perf_errno;                  /* why perf_event_open last failed */
+    uint64_t cpu_ns;                      /* the program's processor time while it recorded */
+    uint64_t overhead_ns;                 /* the part of that spent taking samples */
+    uint64_t lost_samples[LOSSES];
+    uint64_t watches_waits;
+    uint64_t event_period, event_errno;
+    char event[EVENT_NAME_BYTES]; /* empty if only time is sampled */
+};
+
 struct process_record {
     char magic[8];
     uint32_t version;
@@ -278,8 +305,9 @@ struct process_record {
     uint32_t filter_depth; /* calls below this many were left out; 0 for no limit */
     struct filter_record *filters;
     struct zone_record *zones;
-    struct heap_record *heap; /* NULL without a memory profile */
-    uint64_t spare[7];
+    struct heap_record *heap;         /* NULL without a memory profile */
+    struct sampling_record *sampling; /* NULL if no samples are taken */
+    uint64_t spare[6];
 };
 
 _Static_assert(sizeof(struct edge_record) == 192 && sizeof(struct thread_record) == 576 &&

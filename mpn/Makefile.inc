@@ -4,9 +4,9 @@ include_HEADERS += mpn/hooks/limbtrace-asm.h
 mpnhooksdir = $(pkgdatadir)
 dist_mpnhooks_DATA = mpn/hooks/limbtrace-asm.m4
 
-MPN_C = mpn/kernels.h mpn/dispatch.h mpn/dispatch.c mpn/gmp_version.c mpn/paths.c mpn/warn.c \
-    mpn/generic/limbs.h mpn/generic/add.c mpn/generic/add_shifted.c mpn/generic/divide.c \
-    mpn/generic/multiply.c mpn/generic/shift.c
+MPN_C = mpn/kernels.h mpn/dispatch.h mpn/dispatch.c mpn/fat_gmp.c mpn/gmp_version.c mpn/paths.c \
+    mpn/warn.c mpn/generic/limbs.h mpn/generic/add.c mpn/generic/add_shifted.c mpn/generic/divide.c \
+    mpn/generic/gcd.c mpn/generic/multiply.c mpn/generic/shift.c
 
 # m4 reads these in order and writes one assembly file for each library.
 MPN_M4 = \
@@ -19,6 +19,7 @@ MPN_M4 = \
     mpn/x86_64/baseline/copy.asm \
     mpn/x86_64/baseline/divexact_1.asm \
     mpn/x86_64/baseline/divrem_1.asm \
+    mpn/x86_64/baseline/gcd.asm \
     mpn/x86_64/baseline/mul_1.asm \
     mpn/x86_64/baseline/mul_basecase.asm \
     mpn/x86_64/baseline/mullo_basecase.asm \
@@ -30,6 +31,7 @@ MPN_M4 = \
     mpn/x86_64/adx/window.m4 \
     mpn/x86_64/adx/mul_1.asm \
     mpn/x86_64/adx/addlsh_n.asm \
+    mpn/x86_64/adx/gcd.asm \
     mpn/x86_64/adx/mul_basecase.asm \
     mpn/x86_64/adx/mullo_basecase.asm \
     mpn/x86_64/adx/redc_1.asm \
@@ -39,7 +41,8 @@ MPN_M4 = \
     mpn/x86_64/avx2/shift.asm
 EXTRA_DIST += $(MPN_M4)
 
-MPN_LINK = -version-info 0:0:0 -Wl,-Bsymbolic-functions
+# A fat GMP keeps pointers into the library, so it is never unloaded.
+MPN_LINK = -version-info 0:0:0 -Wl,-Bsymbolic-functions -Wl,-z,nodelete
 
 liblimbtrace_mpn_la_SOURCES = $(MPN_C)
 liblimbtrace_mpn_la_CPPFLAGS = $(AM_CPPFLAGS) -DPROFILING_$(PROFILING_MODE)

@@ -29,6 +29,7 @@ __attribute__((visibility("hidden"))) void limbtrace_mpn_first_call(void);
 
 #define RETURN_void
 #define RETURN_limb_t return
+#define RETURN_limb_pair_t return
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and parameter lists */
 #define DEFINE_ENTRY(name, result, parameters, arguments)                              \

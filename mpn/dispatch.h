@@ -35,8 +35,11 @@ body_t limbtrace_mpn_resolve(struct kernel *kernel);
  * *settled is false while libc has not yet found the environment. */
 unsigned limbtrace_mpn_allowed_paths(bool *settled);
 
-/* GMP's own body for an internal symbol if this process has a GMP whose version we have not checked,
- * otherwise NULL. When that body cannot be reached, as in a static link, it warns once. */
+/* The version of this process's GMP if it is one that we have not checked, otherwise NULL. */
+const char *limbtrace_mpn_unchecked_gmp_version(void);
+
+/* GMP's own body for an internal symbol under such a version, otherwise NULL. When that body cannot be
+ * reached, as in a static link, it warns once. */
 body_t limbtrace_mpn_unchecked_gmp_body(const char *symbol);
 
 /* Writes "limbtrace: " and the strings up to a NULL to standard error, without stdio. */

@@ -34,19 +34,19 @@ UNPROFILED static void *find_in_gmp(const char *symbol)
 
 extern const char *const __gmp_version __attribute__((weak));
 
-UNPROFILED static const char *gmp_version(void)
+UNPROFILED const char *limbtrace_mpn_unchecked_gmp_version(void)
 {
     const char *const *version = &__gmp_version ? &__gmp_version : find_in_gmp("__gmp_version");
 
-    return version ? *version : NULL;
+    return !version || strcmp(*version, "6.2.1") == 0 || strcmp(*version, "6.3.0") == 0 ? NULL : *version;
 }
 
 UNPROFILED body_t limbtrace_mpn_unchecked_gmp_body(const char *symbol)
 {
     static bool warned;
-    const char *version = gmp_version();
+    const char *version = limbtrace_mpn_unchecked_gmp_version();
 
-    if (!version || strcmp(version, "6.2.1") == 0 || strcmp(version, "6.3.0") == 0)
+    if (!version)
         return NULL;
 
     body_t body = (body_t)find_in_gmp(symbol);

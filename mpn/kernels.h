@@ -4,6 +4,10 @@
 
 typedef unsigned long limb_t;
 
+typedef struct {
+    limb_t low, high;
+} limb_pair_t;
+
 /* X(name, signature, audience, tuned path)
  * A DOCUMENTED kernel is in GMP's manual; the contract of an INTERNAL one may change with GMP's version.
  * Every kernel has the paths generic and x86_64. Its tuned path is the one that its entry falls into. */
@@ -42,7 +46,9 @@ typedef unsigned long limb_t;
     X(preinv_divrem_1, DIVIDE_PREPARED, INTERNAL, x86_64) \
     X(divexact_1, DIVIDE_EXACTLY, DOCUMENTED, x86_64)     \
     X(bdiv_q_1, SCALE, INTERNAL, x86_64)                  \
-    X(pi1_bdiv_q_1, DIVIDE_HENSEL, INTERNAL, x86_64)
+    X(pi1_bdiv_q_1, DIVIDE_HENSEL, INTERNAL, x86_64)      \
+    X(gcd_11, GCD_OF_LIMBS, INTERNAL, adx)                \
+    X(gcd_22, GCD_OF_PAIRS, INTERNAL, adx)
 
 /* A signature is X(name, result, parameters, arguments). */
 /* clang-format off */
@@ -77,6 +83,9 @@ typedef unsigned long limb_t;
 #define MPN_DIVIDE_HENSEL(X, name) \
     X(name, limb_t, (limb_t *qp, const limb_t *up, long n, limb_t d, limb_t inverse, int bits), \
       (qp, up, n, d, inverse, bits))
+#define MPN_GCD_OF_LIMBS(X, name) X(name, limb_t, (limb_t u, limb_t v), (u, v))
+#define MPN_GCD_OF_PAIRS(X, name) \
+    X(name, limb_pair_t, (limb_t u_high, limb_t u_low, limb_t v_high, limb_t v_low), (u_high, u_low, v_high, v_low))
 /* clang-format on */
 
 /* The symbol of one path's body. gprof drops names that hold a dot, hence the underscores. */

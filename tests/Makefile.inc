@@ -1,3 +1,4 @@
+include tests/kernels/Makefile.inc
 # The end-to-end tests use an installed copy, as users do. TESTS_ARGS goes to pytest.
 STAGE = $(abs_builddir)/stage
 TESTS_ARGS = -n auto -m 'not slow'

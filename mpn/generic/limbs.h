@@ -6,13 +6,8 @@
 #include "mpn/kernels.h"
 
 #include <stddef.h>
-#include <stdint.h>
 
-#if __SIZEOF_LONG__ == 8
 typedef unsigned __int128 double_limb_t;
-#else
-typedef uint64_t double_limb_t;
-#endif
 
 enum { LIMB_BITS = 8 * sizeof(limb_t) };
 

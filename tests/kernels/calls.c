@@ -43,8 +43,15 @@ const struct shape shapes[] = {
     /* What these two return differs between builds of GMP, which ignores it. */
     {"bdiv_q_1", "RUnd", DIVIDES | BELOW | NO_RESULT},
     {"pi1_bdiv_q_1", "RUnoht", DIVIDES | BELOW | NO_RESULT},
+    {"gcd_11", "xy", VARIABLE_TIME},
+    {"gcd_22", "XxYy", VARIABLE_TIME | RETURNS_PAIR},
     {NULL, NULL, 0},
 };
+
+long fixed_size(const struct shape *shape)
+{
+    return strchr(shape->arguments, 'x') ? (long)strlen(shape->arguments) / 2 : 0;
+}
 
 long result_limbs(const struct call *call)
 {
@@ -62,7 +69,7 @@ long u_limbs(const struct call *call)
 
 long v_limbs(const struct call *call)
 {
-    if (!strchr(call->shape->arguments, 'V'))
+    if (!strpbrk(call->shape->arguments, "Vy"))
         return 0;
     return strchr(call->shape->arguments, 'm') ? call->m : call->n;
 }
@@ -98,6 +105,7 @@ void set_arguments(struct call *call)
     if (strpbrk(call->shape->arguments, "jJ"))
         invert_modulus(call);
 
+    long size = fixed_size(call->shape);
     limb_t d = call->limb ? call->limb : 1, odd = d >> __builtin_ctzl(d);
     const limb_t by_letter[] = {
         ['R'] = (limb_t)call->r,
@@ -117,6 +125,10 @@ void set_arguments(struct call *call)
         ['t'] = as_int(__builtin_ctzl(d)),
         ['j'] = call->inverse[0],
         ['J'] = (limb_t)call->inverse,
+        ['x'] = size > 0 ? call->u[0] | 1 : 0,
+        ['y'] = size > 0 ? call->v[0] | 1 : 0,
+        ['X'] = size > 1 ? call->u[1] : 0,
+        ['Y'] = size > 1 ? call->v[1] : 0,
     };
 
     for (int i = 0; call->shape->arguments[i]; i++)

@@ -6,7 +6,8 @@
 
 enum { MAX_ARGUMENTS = 7 };
 
-typedef limb_t (*any_kernel_t)(limb_t, limb_t, limb_t, limb_t, limb_t, limb_t, limb_t);
+/* Only some kernels set the high limb. */
+typedef limb_pair_t (*any_kernel_t)(limb_t, limb_t, limb_t, limb_t, limb_t, limb_t, limb_t);
 
 enum trait {
     IN_PLACE = 1 << 0,      /* the result may be a source */
@@ -18,6 +19,7 @@ enum trait {
     CONSUMES_U = 1 << 6,    /* U has 2n limbs, and is scratch space afterwards */
     VARIABLE_TIME = 1 << 7, /* may branch on the operands */
     QUADRATIC = 1 << 8,
+    RETURNS_PAIR = 1 << 9,
 };
 
 /* `arguments` has a letter for each argument:
@@ -25,7 +27,8 @@ enum trait {
  *   l      any limb                    c  0 or 1   b  1 to 63
  *   d      a divisor                   i, z  its reciprocal and leading zeros
  *   o      the divisor's odd part      h, t  that part's inverse modulo B, and the trailing zeros
- *   j      -1 / V modulo B             J  points to the same modulo B^2 */
+ *   j      -1 / V modulo B             J  points to the same modulo B^2
+ *   x, y   the low limbs of U and V, made odd     X, Y  their second limbs */
 struct shape {
     const char *name;
     const char *arguments;
@@ -44,6 +47,9 @@ struct call {
     limb_t inverse[2];
 };
 
+/* The only size that the kernel takes, or 0 if it takes any. */
+long fixed_size(const struct shape *shape);
+
 long result_limbs(const struct call *call);
 long u_limbs(const struct call *call);
 long v_limbs(const struct call *call);
@@ -54,7 +60,7 @@ void set_arguments(struct call *call);
 limb_t random_limb(void);
 void seed_random(limb_t seed);
 
-static inline limb_t invoke(any_kernel_t kernel, const struct call *call)
+static inline limb_pair_t invoke(any_kernel_t kernel, const struct call *call)
 {
     const limb_t *a = call->arguments;
 

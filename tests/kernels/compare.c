@@ -141,13 +141,15 @@ static limb_t run(any_kernel_t function)
     for (struct span *span = spans; span < spans + REGION_COUNT; span++)
         memcpy(span->start, span->before, span->limbs * sizeof(limb_t));
 
-    limb_t result = witnessed_call(function, &call, false);
+    limb_pair_t result = witnessed_call(function, &call, false);
 
     if (call.shape->traits & CONSUMES_U)
         for (limb_t *limb = call.u; limb < call.u + u_limbs(&call); limb++)
             if (limb < call.r || limb >= call.r + call.n)
                 *limb = 0;
-    return call.shape->traits & NO_RESULT ? 0 : result;
+    if (call.shape->traits & RETURNS_PAIR)
+        return result.low + result.high * 0x9e3779b97f4a7c15;
+    return call.shape->traits & NO_RESULT ? 0 : result.low;
 }
 
 static void check_result(any_kernel_t function, limb_t expected, const char *complaint)
@@ -201,6 +203,10 @@ static void check_second_sizes(long n)
 {
     int trials = n > 64 && call.shape->traits & QUADRATIC ? 3 : TRIALS;
 
+    if (fixed_size(call.shape)) {
+        check_size(fixed_size(call.shape), 0, 4 * TRIALS);
+        return;
+    }
     if (strchr(call.shape->arguments, 'm')) {
         for (long m = 1; m <= n; m++)
             if (n <= 40 || m == n || m == 1 + n % 24)

@@ -7,7 +7,8 @@ struct testimony testimony;
 #ifdef __x86_64__
 
 /* In witness_x86_64.S, whose hooks call the note_ functions and set stack_was_misaligned. */
-limb_t call_with_sentinels(any_kernel_t kernel, const limb_t *arguments, bool *clobbered, bool single_step);
+limb_pair_t call_with_sentinels(any_kernel_t kernel, const limb_t *arguments, bool *clobbered,
+                                bool single_step);
 extern const char sentinel_return[];
 const void *const witnessed_site = sentinel_return;
 
@@ -59,12 +60,12 @@ void note_mcount(void *body_address, void *site)
 
 bool stack_was_misaligned;
 
-limb_t witnessed_call(any_kernel_t kernel, const struct call *call, bool single_step)
+limb_pair_t witnessed_call(any_kernel_t kernel, const struct call *call, bool single_step)
 {
     testimony = (struct testimony){0};
     stack_was_misaligned = false;
 
-    limb_t result = call_with_sentinels(kernel, call->arguments, &testimony.clobbered, single_step);
+    limb_pair_t result = call_with_sentinels(kernel, call->arguments, &testimony.clobbered, single_step);
 
     testimony.misaligned = stack_was_misaligned;
     return result;

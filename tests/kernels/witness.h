@@ -22,7 +22,7 @@ struct testimony {
 extern struct testimony testimony;
 
 /* Resets the testimony and makes the call. With single_step, each instruction raises SIGTRAP. */
-limb_t witnessed_call(any_kernel_t kernel, const struct call *call, bool single_step);
+limb_pair_t witnessed_call(any_kernel_t kernel, const struct call *call, bool single_step);
 
 /* Where the kernel returns to, or NULL if that is unknown. There, callee-saved register number i of
  * rbx, rbp, r12, r13, r14, r15 holds SENTINEL + i. */

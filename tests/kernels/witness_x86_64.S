@@ -1,6 +1,8 @@
 /* The parts of witness.c that must control the registers. */
 #include "tests/kernels/witness.h"
 
+#ifdef __x86_64__
+
 #define TRAP_FLAG 0x100
 
 .macro FUNCTION name
@@ -56,7 +58,7 @@ FUNCTION mcount
         TRASH   r10, r11
         ret
 
-/* limb_t call_with_sentinels(kernel, arguments, clobbered, single_step) */
+/* limb_pair_t call_with_sentinels(kernel, arguments, clobbered, single_step) */
 FUNCTION call_with_sentinels
         .set    number, 0
     .irp register, rbx, rbp, r12, r13, r14, r15
@@ -86,16 +88,18 @@ sentinel_return:
         andq    $~TRAP_FLAG, (%rsp)
         popf
         add     $16, %rsp
-        pop     %rdx
+        pop     %rsi
         .set    number, SAVED_REGISTER_COUNT
     .irp register, r15, r14, r13, r12, rbp, rbx
         .set    number, number - 1
         movabs  $SENTINEL + number, %rcx
         cmp     %rcx, %\register
         setne   %cl
-        or      %cl, (%rdx)
+        or      %cl, (%rsi)
         pop     %\register
     .endr
         ret
 
-        .section .note.GNU-stack, "", @progbits
+#endif
+
+        .section .note.GNU-stack, "", %progbits

@@ -29,6 +29,55 @@ define(`DIVIDE_FIX', `L($1_fix):
         inc     quotient
         jmp     L($1_fixed)')
 
+dnl  RECIPROCAL refines 11 bits from a table to 21, 34 and 64. Many processors take twice as long over a div.
+        .section .rodata
+        .p2align 1
+.Lreciprocals:
+FOR(`k', 256, 511, `.short eval(0x7fd00 / k)')
+
+define(`RECIPROCAL', `mov d, %rax
+        shr     $(55), %rax
+        lea     .Lreciprocals - 512(%rip), inverse
+        movzwl  (inverse,%rax,2), %eax
+        mov     d, low
+        shr     $(24), low
+        inc     low
+        mov     %eax, DWORD(inverse)
+        imul    %eax, %eax
+        imul    low, %rax
+        shl     $(11), DWORD(inverse)
+        dec     DWORD(inverse)
+        shr     $(40), %rax
+        sub     %rax, inverse
+
+        imul    inverse, low
+        movabs  $(1 << 60), %rax
+        sub     low, %rax
+        imul    inverse, %rax
+        shl     $(13), inverse
+        shr     $(47), %rax
+        add     %rax, inverse
+
+        mov     d, low
+        shr     low
+        sbb     quotient, quotient
+        sub     quotient, low
+        imul    inverse, low
+        mov     inverse, %rax
+        shr     %rax
+        and     quotient, %rax
+        sub     low, %rax
+        mul     inverse
+        shl     $(31), inverse
+        shr     %rdx
+        add     %rdx, inverse
+
+        mov     d, %rax
+        mul     inverse
+        sub     d, inverse
+        add     d, %rax
+        sbb     %rdx, inverse')
+
 dnl  DIVREM_1(name, argument_count)
 define(`DIVREM_1', `
 ENTRY($1)
@@ -39,11 +88,7 @@ BODY($1, x86_64, $2, %rcx)
         bsr     d, %rcx
         xor     $(63), bits
         shl     %cl, d
-IF($2 == 5, `mov d, %rdx
-        not     %rdx
-        mov     $(-1), %rax
-        div     d
-        mov     %rax, inverse')
+        IF($2 == 5, `RECIPROCAL')
         xor     DWORD(remainder), DWORD(remainder)
         test    n, n
         jz      L(fraction)

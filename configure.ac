@@ -55,6 +55,12 @@ AS_CASE([$enable_command:$cross_compiling:$HELP2MAN],
   [yes:no:?*], [man_pages=yes], [yes:no:], [man_pages="no: they need help2man"], [man_pages=no])
 AM_CONDITIONAL([BUILD_MAN_PAGES], [test "$man_pages" = yes])
 LIMBTRACE_SUMMARY([man pages], [$man_pages])
+LIMBTRACE_PGO_OPTION
+AM_CONDITIONAL([WITH_PGO_PROFILE], [test -n "$PGO_PROFILE"])
+AS_IF([test -n "$PGO_PROFILE"], [LIMBTRACE_SUMMARY([pgo profile], [$PGO_PROFILE])
+  AS_IF([test "$enable_command" != yes || test "$cross_compiling" = yes],
+    [AC_MSG_ERROR([--with-pgo-profile optimises the command, and must run a part of it on this machine.
+Leave the option out; for a cross-build, set CC="limbtrace pgo apply $PGO_PROFILE -- $CC".])])])
 
 dnl The examples and the tests. `make' and `make install' work without what these need.
 AC_CHECK_HEADER([gmp.h], [have_gmp=yes], [have_gmp=no])

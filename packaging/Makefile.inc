@@ -1,5 +1,5 @@
 aclocaldir = $(datadir)/aclocal
-dist_aclocal_DATA = m4/limbtrace.m4
+dist_aclocal_DATA = m4/limbtrace.m4 m4/limbtrace-pgo.m4
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = packaging/pkgconfig/limbtrace.pc packaging/pkgconfig/limbtrace-mpn.pc \

@@ -30,6 +30,7 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/stack/timing.c \
     libtrace/stack/walk.c \
     libtrace/system/arena.c \
+    libtrace/system/dynamic.c \
     libtrace/system/kernel.c \
     libtrace/system/loader.c \
     libtrace/system/text.c \

@@ -9,6 +9,7 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/api/control.c \
     libtrace/api/save.c \
     libtrace/clock/clock.c \
+    libtrace/format/mpi_job.c \
     libtrace/format/run.c \
     libtrace/hooks/calibrate.c \
     libtrace/hooks/general.c \
@@ -34,6 +35,7 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/system/kernel.c \
     libtrace/system/loader.c \
     libtrace/system/text.c \
+    libtrace/timeline/timeline.c \
     libtrace/tree/adaptive.c \
     libtrace/tree/durations.c \
     libtrace/tree/merge.c \

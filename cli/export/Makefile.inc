@@ -6,7 +6,7 @@ cli_libcli_a_SOURCES += \
 cli_libcli_a_SOURCES += \
     cli/diff/comparison.c cli/diff/gate.c cli/diff/json.c cli/diff/statistics.c cli/diff/svg.c cli/diff/text.c \
     cli/merge/read.c cli/merge/schema.c cli/merge/sum.c cli/merge/write.c cli/report/ranks.c cli/top/screen.c cli/top/target.c \
-    cli/top/watch.c cli/util/options.c
+    cli/top/watch.c cli/read/process/timeline.c libtrace/format/mpi_job.c libtrace/system/kernel.c cli/util/options.c
 cli_libcli_a_SOURCES += cli/commands/diff.c cli/commands/export.c cli/commands/merge.c cli/commands/top.c
 
 dist_bin_SCRIPTS = scripts/limbtrace-compare-revisions

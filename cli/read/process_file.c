@@ -3,6 +3,7 @@
 #include "cli/model/build.h"
 #include "cli/read/process/compensate.h"
 #include "cli/read/process/estimate.h"
+#include "cli/read/process/timeline.h"
 #include "cli/read/process/tree.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
@@ -190,6 +191,7 @@ static void add_thread(struct reader *reader, const struct listed_thread *listed
     edges_read(&edges, &reader->image, record, listed->pointer);
     work_out_times(&edges, reader->end_ticks);
     add_tree(reader->profile, reader->code, &edges, thread, reader->options->fold_inlined);
+    add_timeline(reader->profile, &edges, listed->pointer, thread);
     edges_clear(&edges);
     if (record->id == reader->image.header.pid && (reader->profile->measures & MEASURES_TIME))
         thread->untraced_ns += reader->image.header.age_ns;

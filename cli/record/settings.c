@@ -22,6 +22,12 @@ static const struct setting {
      NULL,
      "exact (the default) times every call, count reads no clock, adaptive times a share of the short calls, "
      "sample needs no hooks"},
+    {"timeline", NULL, "LIMBTRACE_TIMELINE", NULL, NULL, NULL,
+     "Keep each thread's latest calls, for the HTML report and the chrome export"},
+    {"timeline-calls", "N", "LIMBTRACE_TIMELINE_CALLS", POSITIVE, NULL,
+     "Keep a timeline of this many calls a thread; 100000 by default"},
+    {"timeline-min", "TIME", "LIMBTRACE_TIMELINE_MIN", "[0-9]{1,9}[num]?s",
+     "a time such as 500ns, 20us, 3ms or 1s", NULL, "Keep a timeline of the calls that last this long"},
     {"paused", NULL, "LIMBTRACE_PAUSED", NULL, NULL, NULL, "Record nothing until recording is started"},
     {"run", "NAME", "LIMBTRACE_RUN", ANY_TEXT, NULL, "Name the run, or add to the run of this name"},
     {"clock", "CLOCK", "LIMBTRACE_CLOCK", "tsc|monotonic", "tsc or monotonic", NULL,

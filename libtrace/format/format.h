@@ -179,8 +179,10 @@ struct thread_record {
     uint32_t merged_threads;
     uint32_t generation; /* rises each time the record is emptied */
     char name[THREAD_NAME_BYTES];
-    uint64_t last_wait_ns; /* off the processor between its last hook and the process's exit */
-    uint64_t spare[12];
+    uint64_t last_wait_ns;            /* off the processor between its last hook and the process's exit */
+    struct timeline_record *timeline; /* see timeline.h; NULL until a call is kept */
+    uint64_t timeline_calls;          /* all that were long enough, even those since dropped */
+    uint64_t spare[10];
 };
 
 /* Names the edges with EDGE_ZONE that have this function and function_module. */
@@ -307,7 +309,9 @@ struct process_record {
     struct zone_record *zones;
     struct heap_record *heap;         /* NULL without a memory profile */
     struct sampling_record *sampling; /* NULL if no samples are taken */
-    uint64_t spare[6];
+    uint64_t timeline_slots;          /* in each thread's ring; 0 without a timeline */
+    uint64_t timeline_min_ns, timeline_min_ticks;
+    uint64_t spare[3];
 };
 
 _Static_assert(sizeof(struct edge_record) == 192 && sizeof(struct thread_record) == 576 &&

@@ -1,6 +1,6 @@
 #include "libtrace/format/run.h"
 
-#include "libtrace/system/text.h"
+#include "libtrace/format/mpi_job.h"
 
 const char *environment_value(char *const *environment, const char *name)
 {
@@ -17,14 +17,10 @@ void run_name(char name[RUN_NAME_BYTES], char *const *environment, uint64_t real
 {
     struct text text = text_in(name, RUN_NAME_BYTES);
     const char *given = environment_value(environment, "LIMBTRACE_RUN");
-    const char *job = environment_value(environment, "PMIX_NAMESPACE");
 
     if (given) {
         text_add_file_name(&text, given);
-    } else if (job) {
-        text_add(&text, "mpi-");
-        text_add_file_name(&text, job);
-    } else {
+    } else if (!add_mpi_job_name(&text, environment)) {
         text_add(&text, "run-");
         text_add_number(&text, realtime_ns / 1000);
         text_add(&text, "-");

@@ -3,6 +3,7 @@
 #include "libtrace/clock/clock.h"
 #include "libtrace/system/arena.h"
 #include "libtrace/system/text.h"
+#include "libtrace/timeline/timeline.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -186,6 +187,7 @@ static void fill_header(struct process_file *file, const struct settings *settin
         copy_bytes(header->host, system.nodename, sizeof system.nodename);
     store_command(file);
     clock_start(header, settings->monotonic_clock ? CLOCK_KIND_MONOTONIC : clock_best());
+    timeline_configure(header, settings);
     IN_ORDER();
     copy_bytes(header->magic, FORMAT_MAGIC, sizeof header->magic);
 }

@@ -1,6 +1,7 @@
 #include "libtrace/process/settings.h"
 
 #include "libtrace/clock/clock.h"
+#include "libtrace/format/timeline.h"
 #include "libtrace/system/text.h"
 
 #include <errno.h>
@@ -65,6 +66,41 @@ static unsigned read_choice(char *const *environment, const char *name, const ch
         __VA_ARGS__, NULL \
     }
 
+static uint64_t read_duration_ns(char *const *environment, const char *name)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    const char *value = environment_value(environment, name), *unit = value;
+
+    if (!value)
+        return 0;
+
+    uint64_t ns = string_number(&unit, 10);
+    bool has_number = unit > value && unit - value <= 9;
+
+    for (size_t i = 0; has_number && i < sizeof units / sizeof *units; i++, ns *= 1000) {
+        if (strings_equal(unit, units[i]))
+            return ns;
+    }
+    WARN("ignoring ", name, "=", value, ": it must be a whole number with ns, us, ms or s");
+    return 0;
+}
+
+static void read_timeline(struct settings *settings, char *const *environment)
+{
+    bool wanted = environment_value(environment, "LIMBTRACE_TIMELINE")
+                      ? read_choice(environment, "LIMBTRACE_TIMELINE", CHOICES("0", "1"))
+                      : environment_value(environment, "LIMBTRACE_TIMELINE_CALLS") ||
+                            environment_value(environment, "LIMBTRACE_TIMELINE_MIN");
+
+    if (wanted && settings->mode != MODE_EXACT) {
+        WARN("recording no timeline: only exact mode times every call");
+    } else if (wanted) {
+        settings->timeline_calls =
+            read_limit(environment, "LIMBTRACE_TIMELINE_CALLS", 100000, MOST_TIMELINE_SLOTS);
+        settings->timeline_min_ns = read_duration_ns(environment, "LIMBTRACE_TIMELINE_MIN");
+    }
+}
+
 static void read_profile_path(char path[PATH_BYTES], const char *given)
 {
     struct text text = text_in(path, PATH_BYTES);
@@ -103,6 +139,7 @@ static void read_settings(struct settings *settings, char *const *environment)
     settings->max_depth = read_limit(environment, "LIMBTRACE_MAX_DEPTH", 1000000, UINT32_MAX);
     settings->max_bytes = read_limit(environment, "LIMBTRACE_MAX_SIZE", UINT64_C(4) << 30, UINT64_C(1) << 40);
     settings->max_threads = read_limit(environment, "LIMBTRACE_MAX_THREADS", 1000, UINT32_MAX);
+    read_timeline(settings, environment);
     settings->mpi_rank = mpi_rank(environment);
     settings->loaded_monotonic_ns = clock_system_ns(CLOCK_MONOTONIC);
     read_profile_path(settings->profile, profile ? profile : DEFAULT_PROFILE);

@@ -12,6 +12,7 @@ struct settings {
     bool monotonic_clock;
     enum recording_mode mode;
     uint64_t max_contexts, max_depth, max_bytes, max_threads;
+    uint64_t timeline_calls, timeline_min_ns; /* the first is 0 without a timeline */
     int mpi_rank;
     uint64_t loaded_monotonic_ns;
     char run[RUN_NAME_BYTES];

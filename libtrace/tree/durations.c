@@ -1,5 +1,7 @@
 #include "libtrace/tree/durations.h"
 
+#include "libtrace/timeline/timeline.h"
+
 enum { EXACT_SIZES_PER_EDGE = 256 };
 
 /* Edges hold only the octaves that they have seen. Each growth at least doubles them, so that the copies left
@@ -96,6 +98,7 @@ void offer_slow_call(struct tree *tree, const struct call_record *call)
 void count_duration(struct tree *tree, const struct call_record *call, uint64_t calls)
 {
     struct edge_record *edge = call->edge;
+    uint64_t timeline_min_ticks = tree->file->header->timeline_min_ticks;
 
     widen_durations(tree, edge, call->ticks, call->ticks);
     add_to_bucket(edge, bucket_of(call->ticks), calls);
@@ -106,7 +109,9 @@ void count_duration(struct tree *tree, const struct call_record *call, uint64_t 
     if (!tree->record->slowest)
         longest = edge->max_ticks;
     if (covers(edge, bucket_of(edge->min_ticks), bucket_of(longest)))
-        edge->quick_ticks = longest + 1;
+        edge->quick_ticks = longest < timeline_min_ticks ? longest + 1 : timeline_min_ticks;
+    if (call->ticks >= timeline_min_ticks)
+        timeline_keep(tree, call);
 }
 
 static uint64_t rounded_size(uint64_t limbs)

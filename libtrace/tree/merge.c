@@ -80,6 +80,8 @@ void tree_merge(struct tree *target, struct tree *source)
     to->merged_threads++;
     move(&to->setup_ticks, &from->setup_ticks);
     move(&to->paused_ticks, &from->paused_ticks);
+    from->timeline = NULL;
+    move(&to->timeline_calls, &from->timeline_calls);
     for (int loss = 0; loss < LOSSES; loss++)
         move(&to->lost_calls[loss], &from->lost_calls[loss]);
 

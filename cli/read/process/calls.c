@@ -41,7 +41,8 @@ void add_durations(struct profile *profile, struct image *image, const struct ed
     durations_add(&edge->model->durations, &durations);
 }
 
-void add_sizes(struct profile *profile, const struct image *image, const struct edge *edge)
+void add_sizes(struct profile *profile, const struct image *image, const struct edge *edge,
+               struct thread *thread)
 {
     for (guint i = 0; edge->tallies && i < edge->tallies->len; i++) {
         const struct tally_record *tally = &g_array_index(edge->tallies, struct tally_record, i);
@@ -54,6 +55,7 @@ void add_sizes(struct profile *profile, const struct image *image, const struct 
         row->calls += tally->values[0];
         row->total_ns += calls_ns(profile, image, edge, (double)tally->values[1], (double)tally->values[0]);
         row->work += tally->values[2];
+        thread->limb_work += tally->values[2];
     }
 }
 

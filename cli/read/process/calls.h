@@ -6,7 +6,8 @@
 
 /* The edge's histogram and operand sizes. */
 void add_durations(struct profile *profile, struct image *image, const struct edge *edge);
-void add_sizes(struct profile *profile, const struct image *image, const struct edge *edge);
+void add_sizes(struct profile *profile, const struct image *image, const struct edge *edge,
+               struct thread *thread);
 
 void add_slowest_calls(struct profile *profile, const struct edges *edges, struct thread *thread);
 

@@ -81,7 +81,7 @@ static void add_calls(struct adder *adder, const struct edge *edge)
     usage->stack_ticks += ticks;
     usage->context_ticks += adder->profile->raw ? edge->times.total : edge->times.net_total;
     add_durations(adder->profile, adder->edges->image, edge);
-    add_sizes(adder->profile, adder->edges->image, edge);
+    add_sizes(adder->profile, adder->edges->image, edge, adder->thread);
 }
 
 static void add_edge(struct adder *adder, struct edge *edge, bool fold_inlined)

@@ -158,6 +158,7 @@ void write_json_heading(struct report *report)
     json_uint_or_null(json, "off_cpu_ns", report_measures(report, MEASURES_OFF_CPU), figures->off_cpu_ns);
     json_uint_or_null(json, "untraced_ns", timed, profile->untraced_ns);
     json_uint_or_null(json, "overhead_ns", timed, whole_overhead_ns(profile));
+    json_uint_or_null(json, "setup_ns", timed, profile->setup_ns);
     write_strings(json, "warnings", profile->warnings);
     write_strings(json, "hints", hints);
 }

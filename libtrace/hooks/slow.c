@@ -49,8 +49,11 @@ static bool follow_pauses(struct worker *worker)
     }
     if (!process_is_paused(worker->process))
         return true;
-    if (pause_ticks && !worker->jumped && header->mode != MODE_COUNT)
-        timing_advance(worker, pause_ticks);
+    if (!worker->jumped) {
+        worker->jump_target_stack = 0;
+        if (pause_ticks && header->mode != MODE_COUNT)
+            timing_advance(worker, pause_ticks);
+    }
     worker->jumped = true;
     shut_gate(worker->process, thread);
     return false;

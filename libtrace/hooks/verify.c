@@ -93,7 +93,6 @@ static void begin_repair(const struct slow_section *section)
 static void end_repair(const struct slow_section *section)
 {
     section->worker->jumped = false;
-    section->worker->jump_target_stack = 0;
     slow_catch_up(section);
 }
 

@@ -36,17 +36,17 @@ static void note_jump(const struct __jmp_buf_tag *target)
     slow_interrupt();
     if (!worker)
         return;
-    if (worker->process == this_process.process) {
-        struct thread_record *thread = worker->tree.record;
 
-        if (!worker->jumped && worker_header(worker)->mode != MODE_COUNT &&
-            !process_is_paused(worker->process) &&
-            thread->paused_ticks == worker_header(worker)->paused_ticks)
-            timing_catch_up(worker);
-        gate_set(thread, GATE_CHECK);
-    }
+    struct thread_record *thread = worker->process == this_process.process ? worker->tree.record : NULL;
+
+    if (thread && !worker->jumped && worker_header(worker)->mode != MODE_COUNT &&
+        !process_is_paused(worker->process) && thread->paused_ticks == worker_header(worker)->paused_ticks)
+        timing_catch_up(worker);
     worker->jump_target_stack = jump_target_stack(target, pointer_guard);
+    IN_ORDER();
     worker->jumped = true;
+    if (thread)
+        gate_set(thread, GATE_CHECK);
 }
 
 /* In glibc, longjmp, _longjmp and siglongjmp are one function. */

@@ -4,6 +4,7 @@
 #include "libtrace/process/archive.h"
 #include "libtrace/process/modules.h"
 #include "libtrace/stack/stack.h"
+#include "libtrace/stack/timing.h"
 #include "libtrace/system/text.h"
 
 #include <pthread.h>
@@ -164,7 +165,9 @@ static void read_name_of(struct thread_record *record)
 void threads_finish(struct process *process)
 {
     for (struct thread_record *record = process->file->header->threads; record; record = record->next) {
-        if (record->state == THREAD_RUNNING)
+        if (record->state == THREAD_RUNNING) {
             read_name_of(record);
+            record->last_wait_ns = timing_wait_since_last_hook(record);
+        }
     }
 }

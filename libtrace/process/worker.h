@@ -29,7 +29,7 @@ struct worker {
 
     /* Frames may have ended at the thread's last_ticks, with no exit hook. */
     bool jumped;
-    uint64_t jump_target_stack;
+    uint64_t jump_target_stack; /* 0 when it is not known */
 
     /* The outermost call that could not be recorded, while the gate is GATE_MUTED. */
     struct {

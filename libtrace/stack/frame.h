@@ -17,6 +17,7 @@ enum frame_mark {
     FRAME_INHERITED = 8, /* entered before a fork: it has time here but is not a call */
     FRAME_HANDLER = 16,  /* the outermost frame of a signal handler */
     FRAME_COROUTINE = 32,
+    FRAME_AMID_JUMP = 64, /* a handler that may have run after a jump was noted and before it was made */
     FRAME_BASES = FRAME_HANDLER | FRAME_COROUTINE,
 };
 

@@ -44,7 +44,8 @@ static struct frame *survivor_by_address(const struct worker *worker, const stru
     struct frame *frame = worker->tree.record->top;
     uint64_t bound = walk->last_stack;
 
-    if (walk->crossed_signal && walk->skipped == 0)
+    /* A signal can stop code, such as the end of a throw, whose tables are briefly wrong. */
+    if (walk->crossed_signal)
         return frame;
     if (worker->jumped && worker->jump_target_stack - bound < SAME_STACK_BYTES)
         bound = worker->jump_target_stack;
@@ -147,10 +148,11 @@ struct arrival repair_for_entry(struct worker *worker, const struct hook *hook)
     }
 
     bool direct = no_tables || (walk->host && walk->skipped == 1);
+    uint32_t handler_marks = FRAME_HANDLER | (worker->jumped ? FRAME_AMID_JUMP : 0);
 
     return (struct arrival){
         .edge_flags = (direct ? 0 : EDGE_INDIRECT) | (walk->crossed_signal ? EDGE_SIGNAL : 0),
-        .frame_marks = (walk->crossed_signal ? FRAME_HANDLER : 0) | (found.new_stack ? FRAME_COROUTINE : 0),
+        .frame_marks = (walk->crossed_signal ? handler_marks : 0) | (found.new_stack ? FRAME_COROUTINE : 0),
         .frame_bytes = (uint32_t)walk->first_frame_bytes,
     };
 }

@@ -93,6 +93,10 @@ void stack_pop(struct worker *worker)
     stack_suspend(worker);
     if (frame.edge == &no_edge || (frame.marks & FRAME_INHERITED))
         return;
+    if (frame.marks & FRAME_AMID_JUMP) {
+        worker->jumped = true;
+        gate_set(thread, GATE_CHECK);
+    }
 
     uint64_t weight = frame.marks & FRAME_SAMPLED ? frame.weight : 1;
 

@@ -30,21 +30,30 @@ static void refine_clock(struct worker *worker, uint64_t now)
     }
 }
 
-static void charge_gap(struct worker *worker, uint64_t process_ticks, uint64_t cpu_ns)
+/* All the waiting since the last check is taken to lie in the gap that ends now. */
+static uint64_t wait_ns_in_gap(const struct worker *worker, uint64_t gap_ticks, uint64_t process_ticks,
+                               uint64_t cpu_ns)
 {
     const struct process_record *header = worker_header(worker);
+
+    if (process_ticks <= worker->checked_ticks)
+        return 0;
+
+    uint64_t gap_ns = clock_ticks_to_ns(header, gap_ticks);
+    int64_t waited_ns = (int64_t)(clock_ticks_to_ns(header, process_ticks - worker->checked_ticks) -
+                                  (cpu_ns - worker->checked_cpu_ns));
+
+    return waited_ns < LEAST_WAIT_NS ? 0 : (uint64_t)waited_ns < gap_ns ? (uint64_t)waited_ns : gap_ns;
+}
+
+static void charge_gap(struct worker *worker, uint64_t process_ticks, uint64_t cpu_ns)
+{
     struct thread_record *thread = worker->tree.record;
     struct edge_record *edge = stack_innermost(thread)->edge;
-    uint64_t ticks = ticks_until(thread, process_ticks), gap_ns = clock_ticks_to_ns(header, ticks);
+    uint64_t ticks = ticks_until(thread, process_ticks);
 
     timing_charge(thread, edge, ticks);
-    if (process_ticks > worker->checked_ticks) {
-        int64_t waited_ns = (int64_t)(clock_ticks_to_ns(header, process_ticks - worker->checked_ticks) -
-                                      (cpu_ns - worker->checked_cpu_ns));
-
-        if (waited_ns >= LEAST_WAIT_NS)
-            add_unbroken(&edge->off_cpu_ns, (uint64_t)waited_ns < gap_ns ? (uint64_t)waited_ns : gap_ns);
-    }
+    add_unbroken(&edge->off_cpu_ns, wait_ns_in_gap(worker, ticks, process_ticks, cpu_ns));
     worker->checked_ticks = process_ticks;
     worker->checked_cpu_ns = cpu_ns;
     refine_clock(worker, process_ticks);
@@ -83,4 +92,18 @@ void timing_forget_waits(struct worker *worker)
 {
     worker->checked_cpu_ns = clock_system_ns(CLOCK_THREAD_CPUTIME_ID);
     worker->checked_ticks = clock_ticks(worker_header(worker));
+}
+
+uint64_t timing_wait_since_last_hook(const struct thread_record *thread)
+{
+    /* The kernel's name for a thread's processor clock, as pthread_getcpuclockid makes it. */
+    uint64_t cpu_ns = clock_system_ns((clockid_t)(~thread->id << 3 | 6));
+    const struct worker *worker = thread->worker;
+
+    if (!worker || !cpu_ns || worker_header(worker)->mode != MODE_EXACT)
+        return 0;
+
+    uint64_t now = clock_ticks(worker_header(worker));
+
+    return wait_ns_in_gap(worker, ticks_until(thread, now), now, cpu_ns);
 }

@@ -21,4 +21,7 @@ void timing_advance(struct worker *worker, uint64_t process_ticks);
 /* Forgets any waiting so far: it fell in time that no call is charged for. */
 void timing_forget_waits(struct worker *worker);
 
+/* How long any thread of the process has been off the processor since its last hook. */
+uint64_t timing_wait_since_last_hook(const struct thread_record *thread);
+
 #endif

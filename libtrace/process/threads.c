@@ -114,6 +114,7 @@ static void inherit_frames(struct worker *worker, const struct worker *parent)
         if (!edge)
             return;
         edge->frame_bytes = frame->edge->frame_bytes;
+        edge->exit_range = frame->edge->exit_range;
         stack_push(worker, edge, frame->stack, (frame->marks & FRAME_BASES) | FRAME_INHERITED, 1);
     }
 }

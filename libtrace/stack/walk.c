@@ -6,51 +6,66 @@
  * rise outwards, so each run is searched once from its top. */
 struct search {
     struct frame *next[MOST_STACK_BASES + 1];
-    const struct frame *interrupted; /* the innermost real call, once a signal frame has been crossed */
 };
+
+static struct frame *run_start(const struct worker *worker, unsigned run)
+{
+    return run ? worker->bases[run - 1] : worker->root + 1;
+}
+
+static struct frame *run_top(const struct worker *worker, unsigned run)
+{
+    return run < worker->base_count ? worker->bases[run] - 1 : worker->tree.record->top;
+}
 
 static void restart(struct search *search, const struct worker *worker)
 {
-    for (unsigned run = 0; run < worker->base_count; run++)
-        search->next[run] = worker->bases[run] - 1;
-    search->next[worker->base_count] = worker->tree.record->top;
+    for (unsigned run = 0; run <= worker->base_count; run++)
+        search->next[run] = run_top(worker, run);
 }
 
-static struct frame *innermost_host(const struct worker *worker)
+static bool is_call(const struct frame *frame)
 {
-    struct frame *frame = worker->tree.record->top;
-
-    while (frame->edge == &no_edge || frame_is_inlined(frame) || (frame->marks & FRAME_HANDLER))
-        frame--;
-    return frame;
+    return frame->edge != &no_edge && !frame_is_inlined(frame);
 }
 
 /* The stack pointer of the entry hook is normally still inside the frame. It is not when the function has
- * popped something since, or has jumped to its exit hook, whose frame then stands in its place. */
-static bool is_counterpart(const struct frame *frame, const struct real_frame *real,
-                           const struct search *search)
+ * popped something since. */
+static bool is_counterpart(const struct frame *frame, const struct real_frame *real)
 {
     return frame->edge->call_site == real->return_address &&
-           (frame->stack >= real->stack || real->frame_address - frame->stack == frame->edge->frame_bytes ||
-            frame == search->interrupted);
+           (frame->stack >= real->stack || real->frame_address - frame->stack == frame->edge->frame_bytes);
 }
 
 static struct frame *find_counterpart(struct search *search, const struct worker *worker,
                                       const struct real_frame *real)
 {
     for (unsigned run = worker->base_count + 1; run-- > 0;) {
-        const struct frame *first = run ? worker->bases[run - 1] : worker->root + 1;
-
-        while (search->next[run] >= first) {
+        while (search->next[run] >= run_start(worker, run)) {
             struct frame *frame = search->next[run];
-            bool is_call = frame->edge != &no_edge && !frame_is_inlined(frame);
 
-            if (is_call && frame->stack >= real->frame_address)
+            if (is_call(frame) && frame->stack >= real->frame_address)
                 break;
             search->next[run]--;
-            if (is_call && is_counterpart(frame, real, search))
+            if (is_call(frame) && is_counterpart(frame, real))
                 return frame;
         }
+    }
+    return NULL;
+}
+
+/* A signal may stop a function that has given up its frame and jumped to its exit hook. The runtime's frames
+ * then lie where that one did, and the search has passed it. */
+static struct frame *find_leaving_call(const struct worker *worker, const struct real_frame *real)
+{
+    for (unsigned run = worker->base_count + 1; run-- > 0;) {
+        struct frame *frame = run_top(worker, run);
+
+        while (frame > run_start(worker, run) && !is_call(frame))
+            frame--;
+        if (frame > worker->root && frame->edge->call_site == real->return_address &&
+            range_holds(frame->edge->exit_range, real->frame_address - frame->stack))
+            return frame;
     }
     return NULL;
 }
@@ -92,7 +107,6 @@ NOINLINE struct walk walk_stack(struct worker *worker, const struct hook *hook, 
 
     stack_prune_bases(worker);
     restart(&search, worker);
-    search.interrupted = NULL;
     cursor_start(&cursor, &worker->unwinder);
     if (!skip_own_frames(&cursor, hook))
         return walk;
@@ -102,10 +116,11 @@ NOINLINE struct walk walk_stack(struct worker *worker, const struct hook *hook, 
         if (walk.real.is_signal) {
             walk.crossed_signal = true;
             restart(&search, worker);
-            search.interrupted = innermost_host(worker);
             continue;
         }
         walk.host = find_counterpart(&search, worker, &walk.real);
+        if (!walk.host && walk.crossed_signal)
+            walk.host = find_leaving_call(worker, &walk.real);
         if (walk.skipped == 0) {
             walk.first_frame_bytes = walk.real.frame_address - hook->stack;
             walk.first_function_start = walk.real.function_start;

@@ -91,12 +91,16 @@ static bool calls(Elf *elf, unsigned machine, const char *name)
     return is_imported(symbol) || (symbol.st_value && code_calls(elf, machine, symbol.st_value));
 }
 
-/* A static program with no tracer gets glibc's hooks, which are two names for one empty function. */
+/* The anchor's hooks are weak, and the tracer's are second names of its own functions. A static program with
+ * no tracer gets glibc's, which are two names for one empty function. */
 static enum hook_body classify_body(Elf *elf, const struct binary *binary)
 {
     GElf_Sym enter = find_symbol(elf, ENTER_HOOK);
+    GElf_Sym tracer = find_symbol(elf, "limbtrace_hook_enter");
 
-    if (binary->facts.holds_tracer || find_symbol(elf, "limbtrace_hook_enter").st_name)
+    if (tracer.st_name && GELF_ST_BIND(enter.st_info) == STB_GLOBAL && enter.st_value != tracer.st_value)
+        return BODY_OTHER;
+    if (tracer.st_name || binary->facts.holds_tracer)
         return BODY_LIMBTRACE;
     if (!is_defined(enter))
         return BODY_NONE;

@@ -21,6 +21,7 @@ GMP = "#include <gmp.h>\nint main(void) { mpz_t n; mpz_init_set_ui(n, 3); mpz_mu
 class Diagnosis:
     def __init__(self, *arguments, **options):
         self.text = limbtrace("doctor", *arguments, **options).stdout
+        self.prose = " ".join(self.text.split())
         self.commands = [line.strip() for line in self.text.partition("Next:\n")[2].splitlines()]
 
     def row(self, module):
@@ -44,10 +45,21 @@ def test_machine_is_described_without_a_program():
     assert diagnosis.commands == ["limbtrace doctor PROGRAM"]
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("flags", ["-ltrace", "-ltrace -no-pie -fno-plt", "-ltrace -s", "-ltrace -static"])
-def test_linked_program_needs_only_to_be_run(compiler, flags):
-    build(WORK + MAIN, *INSTRUMENT, *flags.split(), compiler=compiler)
+@pytest.mark.parametrize(
+    "command",
+    [
+        "gcc",
+        "clang",
+        "gcc -no-pie -fno-plt",
+        "gcc -s",
+        "gcc -static",
+        "gcc -fuse-ld=gold",
+        "gcc -fuse-ld=lld",
+    ],
+)
+def test_linked_program_needs_only_to_be_run(command):
+    compiler, *flags = command.split()
+    build(WORK + MAIN, *INSTRUMENT, *flags, "-ltrace", compiler=compiler)
     diagnosis = Diagnosis("program")
     assert diagnosis.row("program")[:2] == ["instrument", "limbtrace"]
     assert diagnosis.commands == ["./program", "limbtrace report"]
@@ -66,7 +78,7 @@ def test_unlinked_program_is_sent_to_record():
 def test_tracer_alone_is_not_mistaken_for_hooks(flags):
     diagnosis = Diagnosis(build(WORK + MAIN, *flags))
     assert diagnosis.row("program")[0] == "none"
-    assert "-finstrument-functions" in diagnosis.text
+    assert "-finstrument-functions" in diagnosis.prose
 
 
 def test_each_module_has_its_own_answer():
@@ -80,23 +92,23 @@ def test_each_module_has_its_own_answer():
 def test_static_program_without_the_tracer_must_be_linked_again():
     diagnosis = Diagnosis(build(WORK + MAIN, *INSTRUMENT, "-static"))
     assert diagnosis.row("program")[:2] == ["instrument", "glibc's empty hooks"]
-    assert "Link it with -ltrace" in diagnosis.text and diagnosis.commands == []
+    assert "Link it with -ltrace" in diagnosis.prose and diagnosis.commands == []
 
 
 def test_hooks_of_the_programs_own_are_named():
     diagnosis = Diagnosis(build(WORK + MAIN + OWN_HOOKS, "-finstrument-functions", "-ltrace"))
     assert diagnosis.row("program")[:2] == ["instrument", "program"]
-    assert "program defines hooks of its own" in diagnosis.text and diagnosis.commands == []
+    assert "program defines hooks of its own" in diagnosis.prose and diagnosis.commands == []
 
 
 def test_gprof_builds_are_recognised():
     build(WORK, "-pg", "-fPIC", "-shared", output="libwork.so")
     diagnosis = Diagnosis(build(MAIN, "-pg", "./libwork.so"))
     assert diagnosis.row("program")[0] == diagnosis.row("libwork.so")[0] == "gprof"
-    assert "gprof cannot see libwork.so" in diagnosis.text
+    assert "gprof cannot see libwork.so" in diagnosis.prose
 
     build(WORK + MAIN, "-pg", "-c", output="main.o")
-    assert "not linked with it" in Diagnosis(build(Path("main.o"))).text
+    assert "not linked with it" in Diagnosis(build(Path("main.o"))).prose
 
 
 def test_stock_gmp_is_offered_to_record():
@@ -105,8 +117,8 @@ def test_stock_gmp_is_offered_to_record():
 
 def test_kernels_in_the_wrong_place_or_without_hooks_are_pointed_out():
     late = Diagnosis(build(GMP, "-Wl,--no-as-needed", "-lgmp", "-llimbtrace-mpn-instrument"))
-    assert "Name it before -lgmp" in late.text
-    assert "before -lgmp" not in Diagnosis(build(GMP, "-llimbtrace-mpn-instrument", "-lgmp")).text
+    assert "Name it before -lgmp" in late.prose
+    assert "before -lgmp" not in Diagnosis(build(GMP, "-llimbtrace-mpn-instrument", "-lgmp")).prose
 
 
 def test_each_level_of_debug_information():
@@ -127,11 +139,13 @@ def test_each_level_of_debug_information():
 def test_missing_library_is_named():
     build(WORK, "-fPIC", "-shared", output="libwork.so")
     diagnosis = Diagnosis(build(MAIN, "-L.", "-lwork"))
-    assert "the loader does not find libwork.so" in diagnosis.text and diagnosis.commands == []
+    assert "the loader does not find libwork.so" in diagnosis.prose and diagnosis.commands == []
 
 
 def test_program_is_never_started():
-    build('#include <stdio.h>\n__attribute__((constructor)) void ran(void) { fopen("ran", "w"); }' + WORK + MAIN)
+    build(
+        '#include <stdio.h>\n__attribute__((constructor)) void ran(void) { fopen("ran", "w"); }' + WORK + MAIN
+    )
     Diagnosis("./program")
     assert not Path("ran").exists()
 
@@ -139,7 +153,7 @@ def test_program_is_never_started():
 @pytest.mark.parametrize("first_line", ["#!/bin/sh", "#!/usr/bin/env sh", "#! /bin/sh -e\r"])
 def test_script_shows_its_interpreter(first_line):
     Path("script").write_text(first_line + "\ntrue\n")
-    assert "/sh, the interpreter of a script" in Diagnosis("./script").text
+    assert "/sh, the interpreter of a script" in Diagnosis("./script").prose
 
 
 def test_program_for_another_processor_still_shows_its_hooks():
@@ -147,7 +161,7 @@ def test_program_for_another_processor_still_shows_its_hooks():
     build(WORK + MAIN, *INSTRUMENT, "-static", compiler="aarch64-linux-gnu-gcc")
     diagnosis = Diagnosis("./program")
     assert diagnosis.row("program")[0] == "instrument"
-    assert ("another processor" in diagnosis.text) == (os.uname().machine != "aarch64")
+    assert ("another processor" in diagnosis.prose) == (os.uname().machine != "aarch64")
 
 
 @pytest.mark.parametrize(

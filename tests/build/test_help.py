@@ -10,8 +10,8 @@ from support import LIMBTRACE, PREFIX, limbtrace, need, run
 BASH_COMPLETION = Path("/usr/share/bash-completion/bash_completion")
 
 
-def commands():
-    return re.findall(r"^  ([a-z]+) ", limbtrace("--help").stdout, re.M)
+def commands(*words):
+    return re.findall(r"^  ([a-z]+) ", limbtrace(*words, "--help").stdout, re.M)
 
 
 def complete(line):
@@ -21,7 +21,8 @@ def complete(line):
     line = f"{LIMBTRACE} {line}"
     words = re.findall(r"=|[^ =]+", line) + ([""] if line.endswith(" ") else [])
     script = f"""
-        source {BASH_COMPLETION}; source {shlex.quote(f"{PREFIX}/share/bash-completion/completions/limbtrace")}
+        source {BASH_COMPLETION}
+        source {shlex.quote(f"{PREFIX}/share/bash-completion/completions/limbtrace")}
         COMP_LINE={shlex.quote(line)} COMP_POINT={len(line)} COMP_CWORD={len(words) - 1}
         COMP_WORDS=({shlex.join(words)})
         _limbtrace; printf '%s\\n' "${{COMPREPLY[@]}}"
@@ -31,7 +32,7 @@ def complete(line):
 
 def test_each_command_has_a_sound_page_with_all_its_options():
     need("help2man", "mandoc")
-    for words in [[], *([command] for command in commands())]:
+    for words in [[], *([command] for command in commands()), *(["pgo", step] for step in commands("pgo"))]:
         page = PREFIX / "share/man/man1" / f"{'-'.join(['limbtrace', *words])}.1"
         assert run("mandoc", "-Tlint", "-Werror", page).stdout == ""
         text = re.sub(".\b", "", run("mandoc", "-Tascii", "-Owidth=500", page).stdout)
@@ -54,6 +55,9 @@ def test_commands_complete():
         ("report --format=j", {"json"}),
         ("record --mode ", {"exact", "count", "adaptive", "sample"}),
         ("export --format call", {"callgrind"}),
+        ("diff --format ", {"text", "json", "svg"}),
+        ("export --metric t", {"time"}),
+        ("pgo save --w", {"--weight="}),
         ("pgo s", {"save", "status"}),
         ("report some", {"some.data"}),
         ("record -o some", {"some.data"}),

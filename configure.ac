@@ -70,8 +70,6 @@ AS_IF([test $have_gmp = yes], [LIMBTRACE_SUMMARY([examples], [yes])],
 
 AC_PATH_PROG([PYTHON], [python3], [false], [/usr/bin$PATH_SEPARATOR$PATH])
 PKG_CHECK_MODULES([CUNIT], [cunit], [], [TESTS_LACK="CUnit (libcunit1-dev)"])
-AS_IF([$PYTHON -c 'import pytest, xdist' 2>&AS_MESSAGE_LOG_FD], [],
-  [TESTS_LACK="pytest with xdist (python3-pytest-xdist)"])
 AS_IF([test $have_gmp = no], [TESTS_LACK="GMP (libgmp-dev)"])
 AS_IF([test "$enable_command" != yes], [TESTS_LACK="the command"])
 AC_SUBST([TESTS_LACK])

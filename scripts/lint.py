@@ -12,6 +12,9 @@ SOURCE = Path(__file__).resolve().parents[1]
 
 Command = list[str]
 
+# The analyzer's own limit is 225,000 nodes a function. It spends most of them going round loops again.
+QUICK_ANALYSIS = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000"]
+
 
 def is_shell_script(path: Path) -> bool:
     with path.open("rb") as file:
@@ -19,7 +22,7 @@ def is_shell_script(path: Path) -> bool:
     return path.suffix in (".sh", ".bash") or (first_line.startswith(b"#!") and first_line.endswith(b"sh"))
 
 
-def commands(paths: list[Path], build: Path) -> Iterator[Command]:
+def commands(paths: list[Path], build: Path, deep: bool) -> Iterator[Command]:
     """The checks for these files, the slow ones first."""
 
     def ending(*suffixes: str) -> list[str]:
@@ -32,7 +35,7 @@ def commands(paths: list[Path], build: Path) -> Iterator[Command]:
     yield from on(typed, "mypy", "--no-error-summary", f"--cache-dir={build}/mypy")
     if ending(".js", ".mjs", ".ts") and Path("package.json").exists():
         yield ["npm", "run", "--silent", "lint"]
-    flags = (build / "compile_flags.txt").read_text().splitlines()
+    flags = (build / "compile_flags.txt").read_text().splitlines() + ([] if deep else QUICK_ANALYSIS)
     for name in sorted(ending(".c"), key=os.path.getsize, reverse=True):
         yield ["clang-tidy", "--quiet", name, "--", *flags]
     yield from on(ending(".c", ".h", ".cc"), "clang-format", "--dry-run", "--Werror")
@@ -68,12 +71,13 @@ def chosen_files(names: list[Path]) -> list[Path]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev lint", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--deep", action="store_true", help="let the C analyzer follow more paths")
     parser.add_argument("paths", nargs="*", type=Path, default=[SOURCE], help="files or directories")
     options = parser.parse_args()
     paths = chosen_files(options.paths)
     os.chdir(SOURCE)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(passes, commands(paths, options.build)))
+        results = list(pool.map(passes, commands(paths, options.build, options.deep)))
     print(f"lint: {results.count(True)} passed, {results.count(False)} failed")
     return 0 if all(results) else 1
 

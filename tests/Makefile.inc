@@ -1,11 +1,13 @@
 include tests/kernels/Makefile.inc
 # The end-to-end tests use an installed copy, as users do. TESTS_ARGS goes to pytest.
 STAGE = $(abs_builddir)/stage
-TESTS_ARGS = -n auto -m 'not slow'
+TESTS_ARGS ?= -n auto --dist loadfile -m 'not slow and not extended'
 
 # $(call pytest,DESTDIR,ARGUMENTS)
 pytest = if test -n '$(TESTS_LACK)'; then \
         echo 'The tests need $(TESTS_LACK). Run ./dev deps, then configure again.' >&2; exit 1; \
+    elif ! $(PYTHON) -c 'import pytest, xdist' 2>/dev/null; then \
+        echo 'The tests need pytest with xdist (python3-pytest-xdist). Run ./dev deps test.' >&2; exit 1; \
     fi; \
     cd $(srcdir) && TEST_BUILD_DIR='$(abs_builddir)' TEST_BIN_DIR='$(1)$(bindir)' TEST_LIB_DIR='$(1)$(libdir)' \
     TEST_PREFIX='$(1)$(prefix)' $(PYTHON) -B -m pytest -q $(2)

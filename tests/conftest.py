@@ -10,8 +10,14 @@ def clean_surroundings(tmp_path, monkeypatch):
     """Each test starts in an empty directory, outside any make and any recording."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith(("LIMBTRACE_", "MAKE", "MFLAGS")):
+        if name.startswith(("LIMBTRACE_", "MAKE", "MFLAGS", "TESTS_ARGS")):
             monkeypatch.delenv(name)
+
+
+def pytest_collection_modifyitems(items):
+    """Files with slow tests start first, so that no worker is left alone with one at the end."""
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)
 
 
 def pytest_unconfigure(config):

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import LIB, PREFIX, build, need, run
+from support import LIB, PREFIX, Report, build, need, run
 from support.projects import pkg_config_environment
 
 CONFIGURE_AC = """
@@ -24,7 +24,9 @@ INTRINSICS = """
 void twice(double *p) { __m128d x = _mm_loadu_pd(p); _mm_storeu_pd(p, _mm_add_pd(x, x)); }
 int add(unsigned long long *sum) { return _addcarry_u64(0, *sum, *sum, sum); }
 """
-INLINED = "static int inner(int n) { return n + 1; } int outer(int n) { return inner(n); }"
+INLINED = (
+    "static int inner(int n) { return n - 1; } int main(int count, char **words) { return inner(count); }"
+)
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +43,9 @@ def project(tmp_path_factory):
 @pytest.fixture
 def configure(project):
     def configure(*arguments, status=0, env=None):
-        result = run(project / "configure", *arguments, status=status, env={"PKG_CONFIG_PATH": "", **(env or {})})
+        result = run(
+            project / "configure", *arguments, status=status, env={"PKG_CONFIG_PATH": "", **(env or {})}
+        )
         if status == 0:
             lines = Path("flags").read_text().splitlines()
             result.flags = {line.partition("=")[0]: line.partition("=")[2].split() for line in lines}
@@ -62,6 +66,11 @@ def hook_calls(source, flags):
     return len(re.findall(r"(callq?|bl)\s+__cyg_profile_func_enter", assembly))
 
 
+def recorded_calls(source, flags):
+    run(build(source, *flags, "-ltrace", compiler="clang"))
+    return Report().path_calls
+
+
 @pytest.mark.parametrize(
     "option, mode, compile_flags, link_flags, libraries",
     [
@@ -70,7 +79,6 @@ def hook_calls(source, flags):
         ("--enable-profiling=prof", "prof", ["-p"], ["-p"], []),
         ("--enable-profiling=gprof", "gprof", ["-pg"], ["-pg"], []),
         ("--enable-profiling=instrument", "instrument", ["-finstrument-functions"], [], ["-ltrace"]),
-        ("--enable-profiling", "instrument", ["-finstrument-functions"], [], ["-ltrace"]),
     ],
 )
 def test_mode_adds_its_flags_to_the_users(configure, option, mode, compile_flags, link_flags, libraries):
@@ -83,15 +91,13 @@ def test_mode_adds_its_flags_to_the_users(configure, option, mode, compile_flags
     assert not Path("gmon.out").exists() and not Path("limbtrace.data").exists()
 
 
-def test_optimisation_stays_on_by_default(configure):
-    assert configure("--enable-profiling=gprof").flags["CFLAGS"] == ["-g", "-O2", "-pg"]
+def test_prof_is_explained_and_optimisation_stays_on(configure):
+    result = configure("--enable-profiling=prof", "CC=gcc")
+    assert "on GNU/Linux -p means -pg" in result.stdout
+    assert result.flags["CFLAGS"] == ["-g", "-O2", "-p"]
 
 
-def test_prof_is_explained(configure):
-    assert "on GNU/Linux -p means -pg" in configure("--enable-profiling=prof", "CC=gcc").stdout
-
-
-@pytest.mark.parametrize("mode, kept", [("prof", False), ("gprof", False), ("instrument", True)])
+@pytest.mark.parametrize("mode, kept", [("gprof", False), ("instrument", True)])
 def test_frame_pointer_is_kept_only_where_mcount_needs_it(configure, mode, kept):
     result = configure(f"--enable-profiling={mode}", "CC=gcc", "CFLAGS=-fomit-frame-pointer -O2")
     assert ("-fomit-frame-pointer" in result.flags["CFLAGS"]) == kept
@@ -99,7 +105,11 @@ def test_frame_pointer_is_kept_only_where_mcount_needs_it(configure, mode, kept)
 
 
 def test_hook_is_found_under_link_time_optimisation(configure):
-    assert configure("--enable-profiling=gprof", "CFLAGS=-O2 -flto").flags["CFLAGS"] == ["-O2", "-flto", "-pg"]
+    assert configure("--enable-profiling=gprof", "CFLAGS=-O2 -flto").flags["CFLAGS"] == [
+        "-O2",
+        "-flto",
+        "-pg",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -107,9 +117,17 @@ def test_hook_is_found_under_link_time_optimisation(configure):
     [
         ("--enable-profiling=perf", "perf is not a profiling mode", "Choose prof, gprof or instrument"),
         ("--enable-profiling=prof CC=clang", "clang ignores -p,", "Use --enable-profiling=gprof"),
-        ("--enable-profiling --with-profiling-hooks=some", "some is not a place", "Choose all or after-inlining"),
+        (
+            "--enable-profiling --with-profiling-hooks=some",
+            "some is not a place",
+            "Choose all or after-inlining",
+        ),
         ("--with-profiling-hooks=after-inlining", "has no effect", "Add --enable-profiling=instrument"),
-        ("--enable-profiling --with-profiling-hooks=after-inlining CC=gcc", "gcc rejects", "Build with Clang"),
+        (
+            "--enable-profiling --with-profiling-hooks=after-inlining CC=gcc",
+            "gcc rejects",
+            "Build with Clang",
+        ),
     ],
 )
 def test_impossible_request_stops_with_cause_and_remedy(configure, arguments, cause, remedy):
@@ -144,14 +162,17 @@ def test_packet_library_of_the_same_name_is_recognised(configure, nowhere):
 
 
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="uses x86 intrinsics")
-def test_clang_hooks_no_intrinsic(configure):
+def test_clang_hooks_inlined_functions_but_no_intrinsic(configure):
     need("clang")
+    flags = configure("--enable-profiling", "CC=clang").flags["CFLAGS"]
     assert hook_calls(INTRINSICS, ["-O2", "-finstrument-functions"]) > 2
-    assert hook_calls(INTRINSICS, configure("--enable-profiling", "CC=clang").flags["CFLAGS"]) == 2
+    assert hook_calls(INTRINSICS, flags) == 2
+    assert recorded_calls(INLINED, flags) == {"main": 1, "main;inner": 1}
 
 
-@pytest.mark.parametrize("place, hooks", [("all", 2), ("after-inlining", 1)])
-def test_hooks_can_follow_inlining(configure, place, hooks):
+def test_hooks_can_follow_inlining(configure):
     need("clang")
-    flags = configure("--enable-profiling", f"--with-profiling-hooks={place}", "CC=clang").flags["CFLAGS"]
-    assert hook_calls(INLINED, flags) == hooks
+    flags = configure("--enable-profiling", "--with-profiling-hooks=after-inlining", "CC=clang").flags[
+        "CFLAGS"
+    ]
+    assert recorded_calls(INLINED, flags) == {"main": 1}

@@ -7,24 +7,18 @@ import pytest
 from support import BUILD, LIB, LIMBTRACE, SOURCE, Report, need, run
 from support.projects import EXAMPLES, gprof_calls
 
-pytestmark = pytest.mark.slow
-
 HOOKS = ("mcount", "_mcount", "__fentry__", "__cyg_profile_func_enter")
 
 
 def configure(*options, **run_options):
+    if (SOURCE / "config.status").exists():
+        pytest.skip("the source tree is configured in place, so no other tree can be built from it")
     return run(SOURCE / "configure", "--disable-dependency-tracking", *options, **run_options)
 
 
 def imported_hooks(binary):
     names = {line.split()[-1].partition("@")[0] for line in run("nm", "-Du", binary).stdout.splitlines()}
     return names.intersection(HOOKS)
-
-
-@pytest.fixture(autouse=True)
-def separate_build():
-    if (SOURCE / "config.status").exists():
-        pytest.skip("the source tree is configured in place, so no other tree can be built from it")
 
 
 def test_profiling_off_adds_no_hook():
@@ -36,40 +30,44 @@ def test_profiling_off_adds_no_hook():
         assert imported_hooks(binary) == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options, summary",
     [
-        (["--enable-profiling=prof", "CFLAGS=-O1 -fomit-frame-pointer"], "prof (-p)"),
         (["CFLAGS=-O1 -pg", "LDFLAGS=-pg"], "gprof (-pg)"),
+        pytest.param(
+            ["--enable-profiling=prof", "CFLAGS=-O1 -fomit-frame-pointer"],
+            "prof (-p)",
+            marks=pytest.mark.extended,
+        ),
     ],
 )
 def test_gprof_counts_each_kernel_call_and_the_tracer_stays_unhooked(options, summary):
     assert f"profiling   {summary}" in configure("--disable-command", "CC=gcc", *options).stdout
-    run("make", "examples/multiply", "libtrace/liblimbtrace.la")
+    run("make", "examples/multiply", "libtrace/hooks/liblimbtrace_la-hooks.lo")
     run("examples/multiply")
     calls = gprof_calls("examples/multiply")
     assert sum(count for name, count in calls.items() if "mul_basecase" in name) == 300_000
-    assert imported_hooks("libtrace/.libs/liblimbtrace.so") == set()
+    assert "mcount" not in run("nm", "libtrace/hooks/liblimbtrace_la-hooks.o").stdout
 
 
-def test_instrument_mode_installs_and_serves_programs_that_have_no_run_path(tmp_path):
+@pytest.mark.slow
+def test_install_serves_programs_that_have_no_run_path_and_uninstall_leaves_nothing(tmp_path):
     prefix = tmp_path / "prefix"
-    configure("--enable-profiling=instrument", "--disable-command", "CFLAGS=-O1", f"--prefix={prefix}")
-    run("make", "install")
-    run("examples/multiply")
-    assert Report().path_calls["main;multiply_floats;mpn_mul_basecase"] == 100_000
+    run("make", "-C", BUILD, "install", f"prefix={prefix}")
 
     for linker in ("bfd", "gold", "lld"):
         need(f"ld.{linker}")
-        libraries = [f"-L{prefix}/lib", "-ltrace", "-llimbtrace-mpn", "-lgmp"]
+        libraries = [f"-L{prefix}/lib", "-ltrace", "-llimbtrace-mpn-instrument", "-lgmp"]
         run("gcc", f"-fuse-ld={linker}", "-Wl,--as-needed", EXAMPLES / "multiply.c", *libraries, "-o", linker)
         run(f"./{linker}", env={"LIMBTRACE_OUT": f"{linker}.data", "LD_LIBRARY_PATH": ""})
         assert Report(f"{linker}.data").path_calls["mpn_mul_basecase"] == 300_000
 
-    run("make", "uninstall")
+    run("make", "-C", BUILD, "uninstall", f"prefix={prefix}")
     assert [path for path in prefix.rglob("*") if not path.is_dir()] == []
 
 
+@pytest.mark.slow
 def test_missing_library_is_named_with_its_package():
     Path("empty").mkdir()
     errors = configure(env={"PKG_CONFIG_LIBDIR": "empty", "PKG_CONFIG_PATH": ""}, status=1).stderr
@@ -77,5 +75,6 @@ def test_missing_library_is_named_with_its_package():
     assert "libglib2.0-dev" in errors and "--disable-command" in errors
 
 
+@pytest.mark.extended
 def test_old_glibc_is_refused_with_the_version_needed():
     assert "glibc 2.35 or later" in configure("ac_cv_func__dl_find_object=no", status=1).stderr

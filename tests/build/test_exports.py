@@ -12,12 +12,16 @@ LISTS = {
     "liblimbtrace-mpn-instrument.so.0": "kernels.txt",
 }
 
+# A kernel's body for each instruction set is public too, so that profilers can name it in a stripped library.
+PATH_SUFFIX = re.compile(r"(?<=[a-z0-9])__(generic|x86_64|adx|avx2|avx512|ifma)$")
+
 
 @pytest.mark.parametrize("library", LISTS)
 def test_exports_are_the_listed_ones(library):
     listing = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIB / library).stdout
     public = (Path(__file__).parent / "exports" / LISTS[library]).read_text()
-    assert set(listing.split()) == set(public.split()), f"hide it, or list it in tests/build/exports/{LISTS[library]}"
+    exported = {PATH_SUFFIX.sub("", name) for name in listing.split()}
+    assert exported == set(public.split()), f"hide it, or list it in tests/build/exports/{LISTS[library]}"
 
 
 @pytest.mark.parametrize("library", LISTS)

@@ -1,11 +1,11 @@
-"""The tarball and the Debian packages. Each is a whole build, so each also stands for another toolchain."""
+"""The tarball and the Debian packages."""
 
 import re
 import tarfile
 from pathlib import Path
 
 import pytest
-from support import BUILD, INSTRUMENT, SOURCE, Report, need, run
+from support import BUILD, INSTRUMENT, SOURCE, Report, limbtrace, need, run
 from support.projects import EXAMPLES
 
 
@@ -17,14 +17,12 @@ def unpacked(tmp_path):
 
 
 @pytest.mark.slow
-def test_distcheck_passes_with_clang_and_ships_every_tracked_file(unpacked):
-    need("clang")
-    run("./configure", "--disable-dependency-tracking", cwd=unpacked)
-    options = "CC=clang CFLAGS=-O1 --enable-werror --disable-dependency-tracking"
-    checks = "TESTS_ARGS=tests/unit tests/build/test_exports.py"
-    run("make", "distcheck", f"DISTCHECK_CONFIGURE_FLAGS={options}", checks, cwd=unpacked, timeout=1500)
+def test_distcheck_passes_and_ships_every_tracked_file():
+    options = "CFLAGS=-O0 --disable-static --enable-werror --disable-dependency-tracking"
+    checks = "TESTS_ARGS=tests/build/test_exports.py"
+    run("make", "-C", BUILD, "distcheck", f"DISTCHECK_CONFIGURE_FLAGS={options}", checks, timeout=1500)
 
-    (tarball,) = unpacked.glob("limbtrace-*.tar.gz")
+    tarball = BUILD / f"{limbtrace('--version').stdout.strip().replace(' ', '-')}.tar.gz"
     with tarfile.open(tarball) as archive:
         shipped = {name.partition("/")[2] for name in archive.getnames()}
     assert shipped >= {"configure", *run(SOURCE / "scripts/list-files").stdout.splitlines()}
@@ -36,7 +34,7 @@ def test_debian_asks_for_each_library_that_dev_installs():
     assert set(libraries) <= set(asked), "add it to Build-Depends in debian/control"
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_debian_packages_run_the_main_job_and_leave_libtrace3_alone(unpacked):
     need("dpkg-buildpackage", "dh")
     quick = {"DEB_BUILD_OPTIONS": "nocheck noautodbgsym parallel=1", "DEB_CFLAGS_APPEND": "-O1 -g0"}

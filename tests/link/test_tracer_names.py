@@ -1,6 +1,7 @@
-"""-ltrace records, however the program is linked. glibc's empty hooks make every failure here a silent one."""
+"""-ltrace records, however the program is linked. glibc's empty hooks make each failure a silent one."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -24,13 +25,21 @@ int main(void)
 WORK_CALLS = {"work": 1, "work;leaf": 3}
 
 
+@pytest.fixture(scope="module")
+def parts(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("parts")
+    build(LIBRARY, *INSTRUMENT, "-fPIC", "-c", output=directory / "work.o")
+    build(MAIN, "-c", output=directory / "main.o")
+    build(HOST, "-c", output=directory / "host.o")
+    run("ar", "rcs", "libwork.a", "work.o", cwd=directory)
+    return directory
+
+
 @pytest.fixture(params=["bfd", "gold", "lld"])
-def link(request):
+def link(request, parts):
     """Links with one of the three linkers, told to drop all that it can."""
     need(f"ld.{request.param}")
-    build(LIBRARY, *INSTRUMENT, "-fPIC", "-c", output="work.o")
-    build(MAIN, "-c", output="main.o")
-    run("ar", "rcs", "libwork.a", "work.o")
+    shutil.copytree(parts, ".", dirs_exist_ok=True)
     flags = [f"-fuse-ld={request.param}", "-Wl,--as-needed,--gc-sections", *INSTALLED]
     return lambda *arguments, output="program": run("gcc", *flags, "-o", output, *arguments)
 
@@ -73,7 +82,7 @@ def test_library_linked_with_the_tracer_records_in_any_program(link):
 @pytest.mark.parametrize("plugin_flags, host_flags", [(["-ltrace"], []), ([], ["-ltrace"])])
 def test_plugin_records_when_either_side_names_the_tracer(link, plugin_flags, host_flags):
     link("-shared", "work.o", *plugin_flags, output="libwork.so")
-    link(build(HOST, "-c", output="host.o"), *host_flags)
+    link("host.o", *host_flags)
     assert recorded_calls() == WORK_CALLS
 
 
@@ -85,7 +94,7 @@ def test_static_tracer_with_its_private_flags_records_a_shared_library(link):
 
 
 def test_static_api_is_there_for_an_archive_that_comes_later(link):
-    build("#include <limbtrace.h>\nvoid work(void) { limbtrace_save(\"saved\"); }", "-c", output="saver.o")
+    build('#include <limbtrace.h>\nvoid work(void) { limbtrace_save("saved"); }', "-c", output="saver.o")
     run("ar", "rcs", "libsaver.a", "saver.o")
     link("-static", "-ltrace", build(MAIN, *INSTRUMENT, "-c", output="main.o"), "libsaver.a")
     run("./program")

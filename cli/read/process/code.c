@@ -164,10 +164,15 @@ void code_place_call(struct code *code, const struct edge_record *edge, struct c
     if (!module)
         return;
 
-    const struct code_frame *frame = frame_before(module, return_address);
-
     site->module = module->module;
     site->address = return_address - 1 - module->record.bias;
+
+    /* Where libc starts a thread or ends a handler tells nobody anything, and its debug file is slow to open. */
+    if ((!site->caller || site->by_signal) && g_str_has_prefix(module->module->name, "libc.so"))
+        return;
+
+    const struct code_frame *frame = frame_before(module, return_address);
+
     site->source = inlined ? inlined_at(frame, site->callee->function) : frame->at;
     if ((edge->flags & EDGE_INDIRECT) && !(edge->flags & EDGE_SIGNAL))
         site->via = outermost(frame)->name;

@@ -172,18 +172,17 @@ static bool inspect_launch(struct program *program, struct launch *launch, GErro
 
 struct program *program_examine(const char *name, GError **error)
 {
-    g_autoptr(Program) program = g_new0(struct program, 1);
+    struct program *program = g_new0(struct program, 1);
     g_autoptr(GString) library_path = g_string_new(NULL);
     struct launch launch = {find_in_path(name), library_path};
 
     program->name = name;
     program->binaries = g_ptr_array_new_with_free_func(binary_free);
     program->missing = g_ptr_array_new_with_free_func(g_free);
-
-    bool inspected = inspect_launch(program, &launch, error);
-
+    if (!inspect_launch(program, &launch, error))
+        g_clear_pointer(&program, program_free);
     g_free(launch.path);
-    return inspected ? g_steal_pointer(&program) : NULL;
+    return program;
 }
 
 void program_free(struct program *program)

@@ -14,11 +14,12 @@
 
 /* Visits the elements of a GPtrArray, which may be NULL:  FOR_EACH (struct context, child, parent->children)
  */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses */
 #define FOR_EACH(type, item, array)                                                                  \
     for (guint item##_index = 0, item##_go = 1; item##_go && (array) && item##_index < (array)->len; \
          item##_index++)                                                                             \
-        for (type *item = (item##_go = 0, (array)->pdata[item##_index]); !item##_go;                 \
-             item##_go = 1) /* NOLINT */
+        for (type *item = (item##_go = 0, (array)->pdata[item##_index]); !item##_go; item##_go = 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* What a recording measured. Views show the rest as null, or say that the mode lacks it. */
 enum measure {

@@ -27,6 +27,12 @@ LIMBTRACE_SUMMARY([profiling], [$limbtrace_profiling${limbtrace_flag:+ ($limbtra
 dnl The tracer and the kernels.
 LIMBTRACE_MPN
 
+AS_IF([test "$host_cpu" != x86_64], [sampler="no: it needs x86-64"],
+  [AC_CHECK_HEADER([libunwind-x86_64.h], [sampler=yes],
+    [sampler="no: it needs libunwind (on Debian: libunwind-dev)"])])
+AM_CONDITIONAL([BUILD_SAMPLER], [test "$sampler" = yes])
+LIMBTRACE_SUMMARY([sampler], [$sampler])
+
 dnl The command.
 AC_ARG_ENABLE([command],
   [AS_HELP_STRING([--disable-command], [build only the tracer and the kernels, as for a cross-build])],

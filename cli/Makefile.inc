@@ -48,3 +48,5 @@ cli_libcli_a_SOURCES += \
     cli/symbols/resolver.c cli/symbols/spans.c cli/symbols/store.c cli/symbols/symbols.c
 
 include cli/pgo/Makefile.inc
+
+cli_libcli_a_SOURCES += cli/read/process/samples.c cli/read/process/sampling.c libtrace/format/events.c

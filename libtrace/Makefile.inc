@@ -10,6 +10,7 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/api/save.c \
     libtrace/clock/clock.c \
     libtrace/format/mpi_job.c \
+    libtrace/format/events.c \
     libtrace/format/run.c \
     libtrace/hooks/calibrate.c \
     libtrace/hooks/general.c \
@@ -54,3 +55,5 @@ libtrace_liblimbtrace_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
     -Wl,--defsym=longjmp=limbtrace_longjmp -Wl,--defsym=_longjmp=limbtrace_longjmp \
     -Wl,--defsym=siglongjmp=limbtrace_longjmp -Wl,--defsym=__longjmp_chk=limbtrace_checked_longjmp
 EXTRA_libtrace_liblimbtrace_la_DEPENDENCIES = libtrace/exports.map
+
+include libtrace/sample/Makefile.inc

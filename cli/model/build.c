@@ -230,7 +230,7 @@ struct call_site *profile_call_site(struct profile *profile, const struct call_s
 {
     const struct identity *identity =
         IDENTITY(CALL_SITE, WORD(description->caller), WORD(description->callee), WORD(description->module),
-                 description->address);
+                 description->address, description->source.line);
     struct call_site *site = recall(profile, identity);
 
     if (site)

@@ -26,7 +26,7 @@ struct function *profile_function(struct profile *profile, const struct function
  * parent's path the result is that ancestor, and its parent differs from the one given. */
 struct context *profile_context(struct profile *profile, struct context *parent, struct function *function);
 
-/* Identity: caller, callee, module and address. */
+/* Identity: caller, callee, module, address and line. */
 struct call_site *profile_call_site(struct profile *profile, const struct call_site *description);
 
 struct size_row *profile_size_row(struct profile *profile, struct context *context, const uint64_t limbs[2]);

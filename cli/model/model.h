@@ -193,9 +193,12 @@ struct sample {
 struct sampling {
     uint64_t rate_hz;                     /* as asked */
     uint64_t perf_threads, timer_threads; /* sampled by perf_event_open, and by CPU timers */
-    uint64_t cut_off_samples;             /* whose stack could not be finished */
-    uint64_t hook_samples;                /* that fell in the hooks, and are left out */
-    const char *event;                    /* what was sampled beside time, or NULL */
+    uint64_t cpu_ns, overhead_ns;         /* the processes' processor time, and the sampler's part of it */
+    uint64_t lost_samples[LOSSES];
+    bool watched_waits;
+    uint64_t cut_off_samples; /* whose stack could not be finished */
+    uint64_t hook_samples;    /* that fell in the hooks, and are left out */
+    const char *event;        /* what was sampled beside time, or NULL */
 };
 
 struct profile {

@@ -3,6 +3,8 @@
 #include "cli/model/build.h"
 #include "cli/read/process/compensate.h"
 #include "cli/read/process/estimate.h"
+#include "cli/read/process/samples.h"
+#include "cli/read/process/sampling.h"
 #include "cli/read/process/timeline.h"
 #include "cli/read/process/tree.h"
 #include "cli/util/error.h"
@@ -184,7 +186,7 @@ static void work_out_times(struct edges *edges, uint64_t end_ticks)
     compensate(edges);
 }
 
-static void add_thread(struct reader *reader, const struct listed_thread *listed)
+static void add_hooked_thread(struct reader *reader, const struct listed_thread *listed)
 {
     const struct thread_record *record = &listed->record;
     struct thread *thread = thread_for(reader, record);
@@ -193,6 +195,7 @@ static void add_thread(struct reader *reader, const struct listed_thread *listed
     edges_read(&edges, &reader->image, record, listed->pointer);
     work_out_times(&edges, reader->end_ticks);
     add_tree(reader->profile, reader->code, &edges, thread, reader->options->fold_inlined);
+    add_hooked_samples(reader->profile, reader->code, &edges);
     add_timeline(reader->profile, &edges, listed->pointer, thread);
     edges_clear(&edges);
     if (record->id == reader->image.header.pid && (reader->profile->measures & MEASURES_TIME))
@@ -201,6 +204,16 @@ static void add_thread(struct reader *reader, const struct listed_thread *listed
         image_ns(&reader->image, (double)(int64_t)(record->setup_ticks - record->paused_ticks));
     for (int loss = 0; loss < LOSSES; loss++)
         reader->profile->lost_calls[loss] += record->lost_calls[loss];
+}
+
+static void add_sampled_thread(struct reader *reader, const struct listed_thread *listed)
+{
+    struct edges edges;
+
+    edges_read(&edges, &reader->image, &listed->record, listed->pointer);
+    add_sampled_tree(reader->profile, reader->code, &edges, thread_for(reader, &listed->record),
+                     reader->options->fold_inlined);
+    edges_clear(&edges);
 }
 
 static void add_threads(struct reader *reader, const char *program, const struct process_fate *fate)
@@ -217,7 +230,7 @@ static void add_threads(struct reader *reader, const char *program, const struct
             code_add_modules(reader->code);
             reader->process = add_process(reader, program, fate);
         }
-        add_thread(reader, listed);
+        (reader->image.header.mode == MODE_SAMPLE ? add_sampled_thread : add_hooked_thread)(reader, listed);
     }
     for (int loss = 0; loss < LOSSES; loss++)
         reader->profile->lost_calls[loss] += reader->image.header.lost_calls[loss];
@@ -258,10 +271,13 @@ bool read_process_file(struct profile *profile, GBytes *bytes, const char *file_
 
     const char *path = code_program_path(reader.code), *program = path ? text_base_name(path) : "?";
 
-    if (!options->program || text_matches(options->program, program))
+    bool wanted = !options->program || text_matches(options->program, program);
+    bool fits = !wanted || add_sampling(profile, image, error);
+
+    if (wanted && fits)
         add_threads(&reader, program, fate);
     warn_of_damage(&reader, file_name);
     g_hash_table_unref(reader.archives);
     code_free(reader.code);
-    return true;
+    return fits;
 }

@@ -1,6 +1,7 @@
 #include "cli/record/settings.h"
 
 #include "cli/util/error.h"
+#include "libtrace/format/events.h"
 #include "libtrace/format/run.h"
 
 #include <string.h>
@@ -28,6 +29,18 @@ static const struct setting {
      "Keep a timeline of this many calls a thread; 100000 by default"},
     {"timeline-min", "TIME", "LIMBTRACE_TIMELINE_MIN", "[0-9]{1,9}[num]?s",
      "a time such as 500ns, 20us, 3ms or 1s", NULL, "Keep a timeline of the calls that last this long"},
+    {"samples", NULL, "LIMBTRACE_SAMPLES", NULL, NULL, NULL,
+     "Take samples beside the hooks too, for report --lines and annotate"},
+    {"rate", "HZ", "LIMBTRACE_RATE", "0*(1[0-9]{4}|20000|[1-9][0-9]{0,3})", "a whole number from 1 to 20000",
+     NULL, "Samples for each second that a thread runs; 1000 by default"},
+    {"sampler", "KIND", "LIMBTRACE_SAMPLER", "perf|timer", "perf or timer", NULL,
+     "perf (the default where perf_event_open is allowed) or timer"},
+    {"no-waits", NULL, "LIMBTRACE_NO_WAITS", NULL, NULL, NULL,
+     "Start no thread to sample those that are blocked"},
+    {"event", "EVENT", "LIMBTRACE_EVENT",
+     "cycles|instructions|cache-misses|branch-misses|page-faults|context-switches|r[0-9a-f]{1,16}",
+     EVENT_NAMES, NULL, "Sample an event beside time: " EVENT_NAMES},
+    {"event-period", "N", "LIMBTRACE_EVENT_PERIOD", POSITIVE, NULL, "Events for each sample"},
     {"paused", NULL, "LIMBTRACE_PAUSED", NULL, NULL, NULL, "Record nothing until recording is started"},
     {"run", "NAME", "LIMBTRACE_RUN", ANY_TEXT, NULL, "Name the run, or add to the run of this name"},
     {"clock", "CLOCK", "LIMBTRACE_CLOCK", "tsc|monotonic", "tsc or monotonic", NULL,

@@ -124,6 +124,26 @@ static bool is_configure_probe(void)
     return name && strings_equal(name, "conftest");
 }
 
+static void read_sampling(struct settings *settings, char *const *environment)
+{
+    const char *event = environment_value(environment, "LIMBTRACE_EVENT");
+    struct text name = text_in(settings->event_name, sizeof settings->event_name);
+
+    if (event && event_named(event, &settings->event)) {
+        text_add(&name, event);
+        settings->event.name = settings->event_name;
+        settings->event.period =
+            read_limit(environment, "LIMBTRACE_EVENT_PERIOD", settings->event.period, UINT32_MAX);
+    } else if (event) {
+        WARN("ignoring LIMBTRACE_EVENT=", event, ": it must be " EVENT_NAMES);
+    }
+    settings->samples_with_hooks =
+        settings->event.name || read_choice(environment, "LIMBTRACE_SAMPLES", CHOICES("0", "1"));
+    settings->samples_by_timer = read_choice(environment, "LIMBTRACE_SAMPLER", CHOICES("perf", "timer"));
+    settings->ignores_waits = read_choice(environment, "LIMBTRACE_NO_WAITS", CHOICES("0", "1"));
+    settings->sample_rate_hz = read_limit(environment, "LIMBTRACE_RATE", USUAL_RATE_HZ, HIGHEST_RATE_HZ);
+}
+
 static void read_settings(struct settings *settings, char *const *environment)
 {
     const char *profile = environment_value(environment, "LIMBTRACE_OUT");
@@ -140,6 +160,7 @@ static void read_settings(struct settings *settings, char *const *environment)
     settings->max_bytes = read_limit(environment, "LIMBTRACE_MAX_SIZE", UINT64_C(4) << 30, UINT64_C(1) << 40);
     settings->max_threads = read_limit(environment, "LIMBTRACE_MAX_THREADS", 1000, UINT32_MAX);
     read_timeline(settings, environment);
+    read_sampling(settings, environment);
     settings->mpi_rank = mpi_rank(environment);
     settings->loaded_monotonic_ns = clock_system_ns(CLOCK_MONOTONIC);
     read_profile_path(settings->profile, profile ? profile : DEFAULT_PROFILE);

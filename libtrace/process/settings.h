@@ -2,6 +2,7 @@
 #ifndef LIBTRACE_PROCESS_SETTINGS_H
 #define LIBTRACE_PROCESS_SETTINGS_H
 
+#include "libtrace/format/events.h"
 #include "libtrace/format/format.h"
 #include "libtrace/format/run.h"
 #include "libtrace/system/kernel.h"
@@ -15,6 +16,12 @@ struct settings {
     uint64_t timeline_calls, timeline_min_ns; /* the first is 0 without a timeline */
     int mpi_rank;
     uint64_t loaded_monotonic_ns;
+
+    bool samples_with_hooks, samples_by_timer, ignores_waits;
+    uint64_t sample_rate_hz;
+    struct event event; /* it has no name if only time is sampled */
+    char event_name[EVENT_NAME_BYTES];
+
     char run[RUN_NAME_BYTES];
     char profile[PATH_BYTES]; /* absolute */
 };

@@ -81,7 +81,7 @@ static bool follow(const struct cursor *cursor, const struct rule *rule, struct 
 
 /* A function that makecontext started returns to the first byte of a routine, which no table describes as
  * the end of a stack. */
-static uint64_t end_of_made_context(void)
+uint64_t end_of_made_context(void)
 {
     static uint64_t known;
     static struct {

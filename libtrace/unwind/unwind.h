@@ -63,6 +63,9 @@ bool cursor_read(const struct cursor *cursor, uint64_t address, uint64_t *value)
 /* Evaluates the DWARF expression at bytes, starting with *value on its stack. */
 bool cursor_evaluate(const struct cursor *cursor, const uint8_t *bytes, uint64_t *value);
 
+/* The address that a function started by makecontext returns to. */
+uint64_t end_of_made_context(void);
+
 /* NULL where there are no tables. Valid until the unwinder is used again. */
 const struct rule *unwinder_rule(struct unwinder *unwinder, uint64_t address);
 

@@ -177,3 +177,29 @@ void code_place_call(struct code *code, const struct edge_record *edge, struct c
     if ((edge->flags & EDGE_INDIRECT) && !(edge->flags & EDGE_SIGNAL))
         site->via = outermost(frame)->name;
 }
+
+static const struct place *place_of(struct code *code, const struct loaded_module *module,
+                                    const struct code_frame *frame)
+{
+    return profile_place(code->profile,
+                         &(struct place){function_of(code, module, frame), frame->at, frame->discriminator,
+                                         frame->host ? place_of(code, module, frame->host) : NULL});
+}
+
+void code_locate(struct code *code, uint16_t module_id, uint64_t address, struct sample *sample)
+{
+    const struct loaded_module *module = module_with(code, module_id);
+
+    if (!module) {
+        const char *name = address == FRAME_CUT_OFF  ? "[cut off]"
+                           : address == FRAME_UNSEEN ? "[not seen]"
+                                                     : "[generated code]";
+        struct function *function = profile_function(code->profile, &(struct function){.name = name});
+
+        sample->place = profile_place(code->profile, &(struct place){.function = function});
+        return;
+    }
+    sample->module = module->module;
+    sample->address = address - module->record.bias;
+    sample->place = place_of(code, module, symbols_frame(module->table, sample->address));
+}

@@ -22,4 +22,7 @@ struct function *code_callee(struct code *code, const struct edge_record *edge);
 /* Fills in where the edge's calls were made: module, address, source and via. */
 void code_place_call(struct code *code, const struct edge_record *edge, struct call_site *site);
 
+/* Fills in the module, address and place of an address in that module, or of a FRAME_ constant. */
+void code_locate(struct code *code, uint16_t module_id, uint64_t address, struct sample *sample);
+
 #endif

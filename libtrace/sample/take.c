@@ -1,0 +1,171 @@
+#include "libtrace/sample/take.h"
+
+#include "libtrace/process/modules.h"
+
+/* After a slow sample, as of a very deep stack, the program runs this many times as long before the next. */
+enum { REST_FACTOR = 4 };
+
+/* Less than this between two samples is the noise of reading the clocks. */
+enum { LEAST_PREEMPTION_NS = 20000 };
+
+void take_first_counts(struct sampled_thread *thread)
+{
+    thread->usage = own_usage();
+    thread->kernel_ns = kernel_time_ns();
+    thread->faults = thread->usage.faults;
+    thread->waits = thread->usage.waits;
+    thread->owed_ns = 0;
+    thread->resume_cpu_ns = 0;
+}
+
+/* NULL while there is nowhere to put a sample. */
+static struct tree *tree_of(const struct sampled_thread *thread)
+{
+    struct worker *worker = thread->worker ? thread->worker : current_worker;
+
+    return worker && worker->process == thread->process && !process_is_paused(thread->process) &&
+                   sampler_record()
+               ? &worker->tree
+               : NULL;
+}
+
+void store_unseen_waits(struct sampled_thread *thread, uint64_t waits)
+{
+    if (waits <= thread->waits)
+        return;
+
+    struct tree *tree = tree_of(thread);
+
+    if (tree)
+        store_instruction(tree, &tree->record->root, FRAME_UNSEEN, 0,
+                          (struct weight){TALLY_EVENTS, waits - thread->waits, 0});
+    thread->waits = waits;
+}
+
+void take_last_counts(struct sampled_thread *thread)
+{
+    if (counts_switches(sampler.settings) && sampled_thread_change(thread, SAMPLED_IDLE, SAMPLED_BUSY)) {
+        store_unseen_waits(thread, own_usage().waits);
+        sampled_thread_change(thread, SAMPLED_BUSY, SAMPLED_IDLE);
+    }
+}
+
+static struct edge_record *open_call(const struct thread_record *record)
+{
+    struct edge_record *edge = (struct edge_record *)(record->position & ~(uint64_t)POSITION_LEFT);
+
+    return record->position & POSITION_LEFT ? edge->parent : edge;
+}
+
+static void store(struct sampled_thread *thread, const ucontext_t *context, struct weight weight)
+{
+    struct tree *tree = tree_of(thread);
+    struct registers registers;
+
+    if (!tree || weight.amount == 0)
+        return;
+    registers_from_context(&registers, context);
+    if (!thread->worker) {
+        store_instruction(tree, open_call(tree->record), registers.values[RIP],
+                          module_at(tree->file, registers.values[RIP]), weight);
+        return;
+    }
+    trace_stack(&thread->tracer, tree->file, &registers, 0);
+    store_trace(tree, &thread->tracer.trace, weight);
+    tree->record->last_ticks = clock_ticks(tree->file->header) - tree->record->setup_ticks;
+}
+
+/* The watcher accounts for waits. If there was none, whatever the thread missed of the wall clock it spent
+ * preempted. */
+static uint64_t preempted_ns(const struct usage *before, const struct usage *now)
+{
+    int64_t missed_ns = (int64_t)((now->wall_ns - before->wall_ns) - (now->cpu_ns - before->cpu_ns));
+
+    return now->waits == before->waits && missed_ns > LEAST_PREEMPTION_NS ? (uint64_t)missed_ns : 0;
+}
+
+static void pay_for_sample(struct sampled_thread *thread, uint64_t start_cpu_ns)
+{
+    uint64_t end_cpu_ns = clock_system_ns(CLOCK_THREAD_CPUTIME_ID), cost_ns = end_cpu_ns - start_cpu_ns;
+    struct sampling_record *record = sampler_record();
+
+    thread->owed_ns -= (int64_t)cost_ns;
+    thread->resume_cpu_ns = end_cpu_ns + REST_FACTOR * cost_ns;
+    if (record)
+        __atomic_add_fetch(&record->overhead_ns, cost_ns, __ATOMIC_RELAXED);
+}
+
+/* Time in the kernel belongs to the instruction that it returns to, so it is never put off. */
+static uint64_t claim_time(struct sampled_thread *thread, enum source source, uint64_t kernel_ns,
+                           const struct usage *now)
+{
+    if (kernel_ns)
+        return kernel_ns;
+    if (source == SOURCE_CLOCK)
+        thread->owed_ns += (int64_t)sample_period_ns(sampler.settings);
+
+    int64_t ns =
+        thread->owed_ns + (source == SOURCE_TIMER ? (int64_t)(now->cpu_ns - thread->usage.cpu_ns) : 0);
+
+    if (ns <= 0 || now->cpu_ns < thread->resume_cpu_ns)
+        return 0;
+    thread->owed_ns = 0;
+    return (uint64_t)ns;
+}
+
+static void take_time(struct sampled_thread *thread, enum source source, uint64_t kernel_ns,
+                      const ucontext_t *context)
+{
+    struct usage now = own_usage();
+    uint64_t ns = claim_time(thread, source, kernel_ns, &now);
+
+    if (ns == 0)
+        return;
+    store(thread, context, (struct weight){TALLY_RUNNING, ns, preempted_ns(&thread->usage, &now)});
+    if (counts_switches(sampler.settings)) {
+        store(thread, context, (struct weight){TALLY_EVENTS, now.preemptions - thread->usage.preemptions, 0});
+        store_unseen_waits(thread, now.waits);
+    }
+    if (thread->sources.event.page)
+        thread->faults += own_usage().faults - now.faults;
+    thread->usage = now;
+    pay_for_sample(thread, now.cpu_ns);
+}
+
+/* Most ticks fall in the thread's own code, which the clock samples. */
+static void take_tick(struct sampled_thread *thread, const ucontext_t *context)
+{
+    int64_t new_ns = kernel_time_ns() - thread->kernel_ns;
+
+    if (new_ns > 0) {
+        thread->kernel_ns += new_ns;
+        take_time(thread, SOURCE_TIMER, (uint64_t)new_ns, context);
+    }
+}
+
+/* The counter of page faults also counts the sampler's own, so the thread's usage gives the weight. */
+static void take_event(struct sampled_thread *thread, const ucontext_t *context)
+{
+    const struct event *event = &sampler.settings->event;
+    struct usage now = own_usage();
+    uint64_t count =
+        event_is_software(event, PERF_COUNT_SW_PAGE_FAULTS) ? now.faults - thread->faults : event->period;
+
+    store(thread, context, (struct weight){TALLY_EVENTS, count, 0});
+    thread->faults = own_usage().faults;
+    pay_for_sample(thread, now.cpu_ns);
+    thread->resume_cpu_ns = 0;
+}
+
+void take_sample(struct sampled_thread *thread, enum source source, const ucontext_t *context)
+{
+    if (!sampled_thread_change(thread, SAMPLED_IDLE, SAMPLED_BUSY))
+        return;
+    if (source == SOURCE_EVENT)
+        take_event(thread, context);
+    else if (source == SOURCE_TIMER && thread->sources.clock.page)
+        take_tick(thread, context);
+    else
+        take_time(thread, source, 0, context);
+    sampled_thread_change(thread, SAMPLED_BUSY, SAMPLED_IDLE);
+}

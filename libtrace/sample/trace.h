@@ -1,0 +1,48 @@
+/* Walks a thread's stack from a set of registers. It takes no lock of the program's, and never guesses: where
+ * neither the unwind tables nor the code show the caller, the trace is cut off. Async-signal-safe. Signals
+ * must be blocked. */
+#ifndef LIBTRACE_SAMPLE_TRACE_H
+#define LIBTRACE_SAMPLE_TRACE_H
+
+#include "libtrace/process/file.h"
+#include "libtrace/sample/layout.h"
+#include "libtrace/sample/libunwind.h"
+
+enum { MOST_FRAMES = 4096, KNOWN_ADDRESSES = 1024 };
+
+struct traced_frame {
+    uint64_t address;  /* of the instruction, or inside the call */
+    uint64_t function; /* where it starts; without unwind tables, address */
+    uint16_t module;
+    bool interrupted; /* by a signal, whose handler is the next frame inwards */
+};
+
+struct trace {
+    unsigned count;
+    bool cut_off;
+    struct traced_frame frames[MOST_FRAMES]; /* the innermost first; at least one */
+};
+
+/* One thread's state. All zeros is ready. */
+struct tracer {
+    struct memory memory;
+    struct trace trace;
+    struct known_address {
+        uint64_t address, function;
+        const struct process_file *file; /* in which module is an id */
+        uint16_t module;
+        enum { BY_NOTHING, BY_TABLE, BY_SIGNAL_TABLE, BY_CODE } step;
+        union {
+            struct table_rule rule;
+            struct layout layout;
+        };
+    } known[KNOWN_ADDRESSES];
+};
+
+/* Fills tracer->trace, leaving out the C library's frames below main or a thread's function. It changes the
+ * registers. foreign_thread is 0 for the caller's own stack. For another's, no module may be unloaded
+ * meanwhile. */
+void trace_stack(struct tracer *tracer, struct process_file *file, struct registers *registers,
+                 long foreign_thread);
+
+#endif

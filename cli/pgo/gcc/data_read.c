@@ -87,6 +87,9 @@ static void read_site(struct site *site, struct record *record)
 
         site->counters[0] = count_in_range(sum) ? sum : 0;
         site->counters[1] = count_in_range(sum) ? times : 0;
+    } else if (site->kind == SITE_FIRST_RUN) {
+        site->counters[0] = next_counter(record);
+        record->body.broken |= (uint64_t)site->counters[0] > SITE_LAST_FIRST_RUN;
     } else {
         for (unsigned i = 0; i < site_layouts[site->kind].counters; i++)
             site->counters[i] = next_count(record);

@@ -64,7 +64,7 @@ static void read_site(struct routine *routine, enum site_kind kind, struct words
     words_expect(words, !last || last->kind <= kind, "value profiles in the order of their kinds");
     for (unsigned i = 0; i < site_layouts[kind].counters; i++)
         site->counters[i] =
-            kind == SITE_FIRST_RUN ? words_integer(words, ' ', 0, INT32_MAX / 2 - 1) : read_count(words);
+            kind == SITE_FIRST_RUN ? words_integer(words, ' ', 0, SITE_LAST_FIRST_RUN) : read_count(words);
     while (site_layouts[kind].has_values && site->values->len < SITE_MAX_VALUES && words_left(words)) {
         struct site_value value = {0};
 

@@ -18,7 +18,7 @@ enum site_kind {
     SITE_KINDS
 };
 
-enum { SITE_MAX_COUNTERS = 4, SITE_MAX_VALUES = 32 };
+enum { SITE_MAX_COUNTERS = 4, SITE_MAX_VALUES = 32, SITE_LAST_FIRST_RUN = INT32_MAX / 2 - 1 };
 
 extern const struct site_layout {
     const char *keyword; /* in the text form */

@@ -31,6 +31,7 @@ if BUILD_COMMAND
 include cli/Makefile.inc
 include cli/export/Makefile.inc
 include tests/views/Makefile.inc
+include tests/cli/Makefile.inc
 endif
 include examples/Makefile.inc
 include packaging/Makefile.inc

@@ -8,7 +8,7 @@
 
 enum { FIRST_KEY = 0x2000 };
 
-#define POSITIVE "0*[1-9][0-9]{0,8}", "a whole number from 1 to 999999999"
+#define POSITIVE "0*[1-9][0-9]{0,17}[KMGkmg]?", "a positive number such as 5000, 64K, 100M or 8G"
 #define ANY_TEXT ".+", "some text"
 
 static const struct setting {
@@ -48,8 +48,7 @@ static const struct setting {
     {"max-contexts", "N", "LIMBTRACE_MAX_CONTEXTS", POSITIVE, NULL,
      "Contexts in a thread; 2000000 by default"},
     {"max-depth", "N", "LIMBTRACE_MAX_DEPTH", POSITIVE, NULL, "Open calls in a thread; 1000000 by default"},
-    {"max-size", "BYTES", "LIMBTRACE_MAX_SIZE", "0*[1-9]([0-9]{0,14}|[0-9]{0,8}[KMG])",
-     "a size such as 500000, 64K, 100M or 8G", NULL, "Size of a process's file; 4G by default"},
+    {"max-size", "BYTES", "LIMBTRACE_MAX_SIZE", POSITIVE, NULL, "Size of a process's file; 4G by default"},
     {"max-threads", "N", "LIMBTRACE_MAX_THREADS", POSITIVE, NULL,
      "Threads kept apart before ended ones are merged by name; 1000 by default"},
 };

@@ -1,0 +1,82 @@
+"""What a report says about its own accuracy: overhead, waiting, inlining and estimates."""
+
+import re
+import shlex
+
+from cli.sample import SAMPLE, json_report, line_of, row_with, text_report
+from support import INSTRUMENT, Report, build, limbtrace, record
+
+
+def test_the_heading_states_overhead_and_untraced_time(profile):
+    heading = text_report(profile).split("\n\n")[0]
+    assert re.search(r"in traced calls .*off CPU.* outside", heading)
+    assert re.search(r"Overhead +[\d.]+ .s .*removed to within", heading)
+    assert "left in the times" in text_report("--raw", profile)
+
+
+def test_raw_times_are_the_net_times_and_the_overhead(profile):
+    net, raw = Report(profile), Report("--raw", profile)
+    for path, context in net.contexts.items():
+        assert abs(raw.contexts[path]["total_ns"] - context["total_ns"] - context["overhead_ns"]) < 50
+
+
+def test_waiting_is_shown_where_it_happens(profile):
+    asleep = Report(profile).functions["asleep"]
+    assert asleep["off_cpu_ns"] > 0.9 * asleep["total_ns"] > 50e6
+    assert re.search(r"% .* (9\d\.\d|100\.0)% ", row_with(text_report("--flat", profile), "asleep"))
+
+
+def test_slowest_calls_have_a_path_a_thread_and_a_start(profile):
+    calls = json_report("--slowest", profile)["slowest"]
+    by_path = {call["path"]: call for call in reversed(calls)}
+    assert calls[0]["path"] == "main"
+    assert [call["total_ns"] for call in calls] == sorted((call["total_ns"] for call in calls), reverse=True)
+    assert by_path["main;asleep"]["total_ns"] > 59e6
+    assert by_path["main;asleep"]["thread_name"] == "sample"
+    assert by_path["main"]["start_ns"] < by_path["main;often;spin"]["start_ns"] < by_path["main;asleep"]["start_ns"]
+
+
+def test_inlined_calls_are_marked_and_can_be_folded(profile):
+    assert f"inlined at sample.c:{line_of('site: inlined')}" in row_with(text_report("--tree", profile), "tick")
+    whole, folded = Report(profile), Report("--fold-inlined", profile)
+    assert "tick" not in folded.functions
+    assert folded.contexts["main;chatty"]["self_ns"] == whole.contexts["main;chatty"]["total_ns"]
+
+
+def test_estimates_are_marked(sample):
+    report = record(sample, "0", options=["--mode", "adaptive"])
+    assert report.functions["tick"]["calls"] == 200000
+    assert report.functions["tick"]["estimated"]
+    assert not report.functions["often"]["estimated"]
+    text = text_report("--flat")
+    assert "~" in row_with(text, "tick")
+    assert "~" not in row_with(text, "often")
+
+
+def test_counts_alone_show_no_time(sample):
+    report = record(sample, "0", options=["--mode", "count"])
+    assert report.functions["tick"]["calls"] == 200000
+    assert {report.functions["tick"][key] for key in ("total_ns", "self_ns", "p50_ns", "error_ns")} == {None}
+    assert not re.search(r"\d [num]s", text_report("--tree").split("\n\n")[1])
+    assert "count mode lacks" in limbtrace("report", "--slowest", status=1).stderr
+
+
+def test_the_printed_flags_exclude_what_is_mostly_measurement(sample):
+    """A thread that loses the processor inside `tick` makes it look long, so this takes a few tries."""
+    for _ in range(8):
+        report = record(sample, "0")
+        if flags := shlex.split(text_report("--exclude-flags")):
+            break
+    assert flags == ["-finstrument-functions-exclude-function-list=tick"]
+    assert report.functions["tick"]["mostly_measurement"]
+    assert not report.functions["often"]["mostly_measurement"]
+    assert "!" in row_with(text_report("--flat"), "tick")
+    assert "Excluding tick" in text_report()
+    leaner = record(build(SAMPLE, *INSTRUMENT, *flags), "0")
+    assert set(report.functions) - set(leaner.functions) == {"tick"}
+
+
+def test_an_untraced_libgmp_gets_a_hint():
+    source = "#include <gmp.h>\nint main(void) { mpz_t n; mpz_init(n); mpz_fac_ui(n, 100); }"
+    assert "--library libgmp" in record(build(source, *INSTRUMENT, "-lgmp")).json["hints"][0]
+    assert "--library libgmp" in text_report()

@@ -1,0 +1,126 @@
+"""Names stay right, or give way to addresses: they are never wrong."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from cli.sample import json_report, text_report
+from support import INSTRUMENT, Report, build, limbtrace, need, record, run
+
+SOURCE = "static int hidden(int n) { return n - 1; }\nint main(int argc, char **argv) { return hidden(argc); }"
+NAMED = {"main": 1, "main;hidden": 1}
+NO_BUILD_ID = "-Wl,--build-id=none"
+
+
+def are_addresses(report):
+    return len(report.functions) == 2 and all(re.fullmatch(r"program\+0x\w+", name) for name in report.functions)
+
+
+def test_a_recorded_profile_keeps_its_names_without_the_binary():
+    program = build(SOURCE, *INSTRUMENT)
+    limbtrace("record", program)
+    os.remove(program)
+    shutil.copytree("limbtrace.data", "elsewhere")
+    report = Report("elsewhere")
+    assert (dict(report.path_calls), report.warnings, report.functions["main"]["line"]) == (NAMED, "", 2)
+
+
+def test_the_first_report_stores_a_linked_program_s_names():
+    run(build(SOURCE, *INSTRUMENT, "-ltrace"))
+    Report("--fold-inlined")
+    build(SOURCE.replace("hidden", "other"), *INSTRUMENT)
+    report = Report()
+    assert (dict(report.path_calls), report.warnings) == (NAMED, "")
+
+
+@pytest.mark.parametrize("flags", [[], [NO_BUILD_ID]], ids=["build id", "size and time"])
+def test_a_rebuilt_binary_gives_addresses_until_it_is_put_back(flags):
+    program = build(SOURCE, *INSTRUMENT, "-ltrace", *flags)
+    run(program)
+    os.rename(program, "recorded")
+    build(SOURCE.replace("hidden", "secret"), *INSTRUMENT, "-ltrace", *flags)
+    report = Report()
+    assert are_addresses(report)
+    assert report.warnings.count("program has changed since it was recorded") == 1
+    os.rename("recorded", program)
+    assert dict(Report().path_calls) == NAMED
+
+
+@pytest.mark.parametrize("way", ["debuglink", "build id"])
+def test_a_stripped_binary_gets_names_once_its_debug_file_is_found(way, monkeypatch):
+    need("objcopy", "strip")
+    program = build(SOURCE, *INSTRUMENT, *([NO_BUILD_ID] if way == "debuglink" else []))
+    run("objcopy", "--only-keep-debug", program, "program.debug")
+    run("strip", program)
+    if way == "debuglink":
+        run("objcopy", "--add-gnu-debuglink=program.debug", program)
+    os.rename("program.debug", "aside")
+    report = record(program)
+    assert are_addresses(report)
+    assert "is stripped" in report.warnings
+    identity = report.json["modules"][0]["build_id"]
+    os.renames("aside", f"store/.build-id/{identity[:2]}/{identity[2:]}.debug" if identity else "program.debug")
+    monkeypatch.setenv("LIMBTRACE_DEBUG_PATH", "store")
+    report = Report()
+    assert (dict(report.path_calls), report.warnings, report.functions["main"]["line"]) == (NAMED, "", 2)
+
+
+def test_plugins_loaded_in_turn_keep_their_names():
+    for name in ("first", "other"):
+        plugin = f"static void {name}(void) {{}}\nvoid entry(void) {{ {name}(); }}"
+        build(plugin, *INSTRUMENT, "-shared", "-fPIC", output=f"{name}.so")
+    host = """#include <dlfcn.h>
+    int main(int argc, char **argv) {
+        while (*++argv) { void *it = dlopen(*argv, RTLD_NOW); ((void (*)(void))dlsym(it, "entry"))(); dlclose(it); }
+    }"""
+    functions = record(build(host), "./first.so", "./other.so", "./first.so").json["functions"]
+    assert {(row["module"], row["name"]): row["calls"] for row in functions} == {
+        **{("first.so", "entry"): 2, ("first.so", "first"): 2, ("other.so", "entry"): 1, ("other.so", "other"): 1}
+    }
+
+
+@pytest.mark.parametrize("flags", [[], ["-flto"]], ids=["apart", "lto"])
+def test_static_functions_of_one_name_stay_apart(flags):
+    helper = "static __attribute__((noinline)) int helper(int n) { return n * 3; }\n"
+    Path("second.c").write_text(helper + "int second(void) { return helper(0) + helper(0); }")
+    first = helper + "int second(void);\nint main(void) { return helper(0) + second(); }"
+    functions = record(build(first, "second.c", *INSTRUMENT, *flags)).json["functions"]
+    helpers = {Path(row["file"]).name: row["calls"] for row in functions if row["name"] == "helper"}
+    assert helpers == {"program.c": 1, "second.c": 2}
+    assert "helper (second.c:1" in text_report("--flat")
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_cxx_names_are_demangled_and_can_be_asked_for_without_parameters(compiler):
+    source = """namespace num { struct Big { int add(int n) const { return n; } int add(long n) const { return n; } };
+    template <class T> T twice(T n) { return n + n; } }
+    int main() { return num::Big().add(0) + num::Big().add(0L) + num::twice(0); }"""
+    report = record(build(source, *INSTRUMENT, compiler=compiler))
+    assert set(report.functions) == {
+        *("main", "num::Big::add(int) const", "num::Big::add(long) const", "int num::twice<int>(int)")
+    }
+    assert len(json_report("--callers", "num::Big::add")["callers"]) == 2
+    assert len(json_report("--callers", "num::twice")["callers"]) == 1
+    assert len(json_report("--callers", "add")["callers"]) == 2
+
+
+def test_fortran_procedures_have_their_source_names():
+    Path("solver.f90").write_text(
+        "module grid\ncontains\nsubroutine relax()\nend subroutine\nend module\n"
+        "subroutine solve()\nuse grid\ncall relax()\nend subroutine\n"
+        "program heat\ncall solve()\nend program\n"
+    )
+    report = record(build(Path("solver.f90"), "-g", "-finstrument-functions", compiler="gfortran"))
+    assert report.path_calls["main;heat;solve;grid::relax"] == 1
+
+
+@pytest.mark.parametrize("damage", [lambda text: text[: len(text) // 2], lambda text: text.replace(b"hidden", b"hodden")], ids=["cut", "changed"])
+def test_damaged_stored_names_are_not_believed(damage):
+    limbtrace("record", build(SOURCE, *INSTRUMENT))
+    (store,) = Path("limbtrace.data").glob("*/symbols*")
+    store.write_bytes(damage(store.read_bytes()))
+    report = Report()
+    assert dict(report.path_calls) == NAMED
+    assert "is damaged" in report.warnings

@@ -17,8 +17,8 @@ cli_libcli_a_SOURCES += \
     cli/model/model.c cli/model/model.h libtrace/format/run.c libtrace/system/text.c
 
 cli_libcli_a_SOURCES += \
-    cli/util/json.c cli/util/output.c cli/util/table.c cli/util/table_text.c cli/util/terminal.c \
-    cli/util/text.c cli/util/units.c
+    cli/util/abbreviate.c cli/util/json.c cli/util/output.c cli/util/table.c cli/util/table_text.c \
+    cli/util/terminal.c cli/util/text.c cli/util/units.c
 
 cli_libcli_a_SOURCES += \
     cli/read/fate.c cli/read/load.c cli/read/load_options.c cli/read/load_run.c cli/read/note.c \
@@ -34,10 +34,10 @@ cli_libcli_a_SOURCES += \
 cli_libcli_a_SOURCES += \
     cli/commands/report.c cli/report/advice.c cli/report/algorithms.c cli/report/branches.c \
     cli/report/callers.c cli/report/cells.c cli/report/exclusion.c cli/report/flat.c cli/report/heading.c \
-    cli/report/modules.c cli/report/overhead.c cli/report/processes.c cli/report/records.c \
-    cli/report/recursion.c cli/report/report.c cli/report/reverse.c cli/report/run_list.c \
-    cli/report/select.c cli/report/sizes.c cli/report/slowest.c cli/report/summary.c cli/report/threads.c \
-    cli/report/tree.c cli/report/views.c
+    cli/report/modules.c cli/report/overhead.c cli/report/positions.c cli/report/processes.c \
+    cli/report/records.c cli/report/recursion.c cli/report/report.c cli/report/reverse.c \
+    cli/report/run_list.c cli/report/select.c cli/report/sizes.c cli/report/slowest.c cli/report/spectrum.c \
+    cli/report/summary.c cli/report/threads.c cli/report/tree.c cli/report/views.c
 
 cli_libcli_a_SOURCES += \
     cli/read/process_file.c cli/read/process/calls.c cli/read/process/code.c cli/read/process/compensate.c \

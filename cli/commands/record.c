@@ -161,8 +161,11 @@ static int record(struct request *request, struct note *note)
     struct child child;
 
     note->diagnosis = forecast.diagnosis;
-    if (foretold)
-        complain("%s It runs anyway, since what it starts or loads may record.", note->diagnosis);
+    if (foretold && forecast.launcher)
+        complain("%.*s; recording what it starts or loads", (int)strcspn(note->diagnosis, "\n"),
+                 note->diagnosis);
+    else if (foretold)
+        complain("%s\n  It runs anyway, since what it starts or loads may record.", note->diagnosis);
 
     int failure = child_start(&child, request->command, directory ? request->environment : plain_environment);
 
@@ -175,7 +178,7 @@ static int record(struct request *request, struct note *note)
     if (directory && !note_write(note, directory, &error))
         complain("%s", error->message);
     if (directory && !other_ranks_run_on(request, directory))
-        finish_run(request, directory, foretold);
+        finish_run(request, directory, foretold && !forecast.launcher);
     return child_imitate(note);
 }
 

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-#define CERTAIN(...) ((struct forecast){g_strdup_printf(__VA_ARGS__), true})
-#define POSSIBLE(...) ((struct forecast){g_strdup_printf(__VA_ARGS__), false})
+#define CERTAIN(...) ((struct forecast){.diagnosis = g_strdup_printf(__VA_ARGS__), .certain = true})
+#define POSSIBLE(...) ((struct forecast){.diagnosis = g_strdup_printf(__VA_ARGS__)})
 
 static bool libraries_call_hooks(const char *path, const char *interpreter, bool *uses_gmp)
 {
@@ -82,6 +82,7 @@ struct forecast forecast_recording(const char *const *command, char **environmen
     struct forecast forecast = forecast_for(command[0], path, &facts, environment);
 
     g_free(facts.interpreter);
+    forecast.launcher = facts.starts_programs;
     if (forecast.certain || g_strcmp0(environment_value(environment, "LIMBTRACE_PAUSED"), "1") != 0)
         return forecast;
     g_free(forecast.diagnosis);

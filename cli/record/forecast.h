@@ -7,6 +7,7 @@
 struct forecast {
     char *diagnosis; /* the likeliest cause, and the next step on a second line. Free it with g_free. */
     bool certain;    /* the program itself will record nothing, though its children may */
+    bool launcher;   /* it starts other programs, so the next step may well not apply to it */
 };
 
 /* environment holds the LIMBTRACE_* settings. */

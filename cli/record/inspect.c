@@ -23,6 +23,8 @@ static void read_imports(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, st
         if (strcmp(name, "__cyg_profile_func_enter") == 0)
             *(imported ? &facts->calls_hooks : &facts->defines_hooks) = true;
         facts->calls_hooks |= imported && g_str_has_prefix(name, "limbtrace_");
+        facts->starts_programs |=
+            imported && (g_str_has_prefix(name, "execv") || g_str_has_prefix(name, "posix_spawn"));
         facts->calls_mcount |= imported && (strcmp(name, "mcount") == 0 || strcmp(name, "_mcount") == 0);
     }
 }

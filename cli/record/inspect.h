@@ -10,9 +10,10 @@ struct binary_facts {
     bool calls_hooks;       /* it imports the compiler's hooks or the tracer's functions */
     bool defines_hooks;     /* it exports hooks, which a preloaded tracer cannot replace */
     bool calls_mcount;
-    bool holds_tracer; /* the static tracer is linked into it */
-    bool changes_user; /* it is setuid or setgid, and that takes effect */
-    char *interpreter; /* NULL for a static program. Free it with g_free. */
+    bool starts_programs; /* it imports exec or posix_spawn, as make and shells do */
+    bool holds_tracer;    /* the static tracer is linked into it */
+    bool changes_user;    /* it is setuid or setgid, and that takes effect */
+    char *interpreter;    /* NULL for a static program. Free it with g_free. */
 };
 
 /* All false for a file that cannot be read. */

@@ -1,27 +1,66 @@
 #include "cli/report/branches.h"
 
-#include <stdint.h>
+#include "cli/report/cells.h"
 
-enum { DEEPEST_DRAWN = 48 };
+enum { DEEPEST_UNCHAINED = 6, DEEPEST_DRAWN = 48 };
 
-GPtrArray *draw_branches(const GArray *depths, bool unicode)
+enum piece { PIECE_BLANK, PIECE_THROUGH, PIECE_LAST, PIECE_FORK, PIECE_CHAIN, PIECES };
+
+struct row {
+    unsigned depth;
+    unsigned column; /* 0 for a root */
+    struct row *parent;
+    bool has_elder, has_younger; /* siblings */
+};
+
+/* Returns the greatest depth. */
+static unsigned link_rows(struct row *rows, const GArray *depths)
 {
-    static const char *const pieces[2][4] = {{"  ", "| ", "`-", "|-"}, {"  ", "│ ", "└ ", "├ "}};
-    GPtrArray *branches = g_ptr_array_new_full(depths->len, g_free);
-    uint64_t continuing = 0; /* a bit for each level that has a later row under the same parent */
+    unsigned deepest = 0;
 
-    g_ptr_array_set_size(branches, (gint)depths->len);
-    for (guint row = depths->len; row-- > 0;) {
-        unsigned depth = g_array_index(depths, unsigned, row), drawn = MIN(depth, DEEPEST_DRAWN);
+    for (guint i = 0; i < depths->len; i++) {
+        struct row *row = &rows[i], *above = i > 0 ? row - 1 : NULL;
+
+        row->depth = g_array_index(depths, unsigned, i);
+        for (; above && above->depth >= row->depth; above = above->parent)
+            if (above->depth == row->depth)
+                above->has_younger = row->has_elder = true;
+        row->parent = above;
+        deepest = MAX(deepest, row->depth);
+    }
+    return deepest;
+}
+
+static bool is_only_child(const struct row *row)
+{
+    return row->parent && !row->has_elder && !row->has_younger;
+}
+
+GPtrArray *draw_branches(struct report *report, const GArray *depths)
+{
+    static const char *const styles[2][PIECES] = {{"  ", "| ", "`-", "|-", "> "},
+                                                  {"  ", "│ ", "└ ", "├ ", "↳ "}};
+    const char *const *pieces = styles[report->terminal.unicode];
+    g_autofree struct row *rows = g_new0(struct row, depths->len + 1);
+    bool chains = link_rows(rows, depths) > DEEPEST_UNCHAINED;
+    bool continuing[DEEPEST_DRAWN + 1] = {false}; /* by column */
+    GPtrArray *branches = g_ptr_array_new_full(depths->len, g_free);
+
+    for (struct row *row = rows; row < rows + depths->len; row++) {
+        bool chained = chains && is_only_child(row) && is_only_child(row->parent);
         GString *text = g_string_new(NULL);
 
-        for (unsigned level = 1; level <= drawn; level++)
-            g_string_append(text, pieces[unicode][2 * (level == depth) + (continuing >> level & 1)]);
-        if (depth > drawn)
-            g_string_append_printf(text, "[%u] ", depth);
-        else
-            continuing = (continuing & ((UINT64_C(1) << depth) - 1)) | UINT64_C(1) << depth;
-        branches->pdata[row] = g_string_free(text, FALSE);
+        row->column = row->parent ? row->parent->column + !chained : 0;
+        for (unsigned column = 1; column < row->column && column <= DEEPEST_DRAWN; column++)
+            g_string_append(text, pieces[continuing[column] ? PIECE_THROUGH : PIECE_BLANK]);
+        if (row->column > DEEPEST_DRAWN) {
+            g_string_append_printf(text, "[%u] ", row->depth);
+        } else if (row->column > 0) {
+            g_string_append(text, pieces[chained ? PIECE_CHAIN : row->has_younger ? PIECE_FORK : PIECE_LAST]);
+            continuing[row->column] = row->has_younger;
+        }
+        report->marks |= chained ? MARK_CHAIN : 0;
+        g_ptr_array_add(branches, g_string_free(text, FALSE));
     }
     return branches;
 }

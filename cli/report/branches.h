@@ -2,11 +2,10 @@
 #ifndef CLI_REPORT_BRANCHES_H
 #define CLI_REPORT_BRANCHES_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "cli/report/report.h"
 
 /* The text that goes before each row's name. depths holds an unsigned for each row, parents before children.
- */
-GPtrArray *draw_branches(const GArray *depths, bool unicode);
+ * In a deep tree, a chain of only children stays in one column. */
+GPtrArray *draw_branches(struct report *report, const GArray *depths);
 
 #endif

@@ -31,16 +31,24 @@ static const struct column caller_columns[] = ARC_COLUMNS("Caller", NULL);
 static const struct column callee_columns[] = ARC_COLUMNS(NULL, "Callee");
 static const struct column both_columns[] = ARC_COLUMNS("Caller", "Callee");
 
+/* Text tells the calls that untraced code made apart by its function, where it has no lines to go by. */
+static bool is_known_by_function(const struct report *report, const struct call_site *site)
+{
+    return report->options.format == REPORT_TEXT && site->via && !site->source.line;
+}
+
 /* The copies of a line that inlining and unrolling make are one call site. */
-static void add_site(GHashTable *index, GPtrArray *arcs, const struct call_site *site)
+static void add_site(const struct report *report, GHashTable *index, GPtrArray *arcs,
+                     const struct call_site *site)
 {
     const struct function *caller = site->caller ? site->caller->function : NULL,
                           *callee = site->callee->function;
     bool placed = site->source.file && site->source.line;
-    char *key = g_strdup_printf("%p %p %p %" PRIu64 " %d%d %p", (void *)caller, (void *)callee,
-                                placed ? (void *)site->source.file : (void *)site->module,
-                                placed ? site->source.line : site->address, site->inlined, site->by_signal,
-                                (void *)site->via);
+    char *key =
+        g_strdup_printf("%p %p %p %" PRIu64 " %d%d %p", (void *)caller, (void *)callee,
+                        placed ? (void *)site->source.file : (void *)site->module,
+                        placed || is_known_by_function(report, site) ? site->source.line : site->address,
+                        site->inlined, site->by_signal, (void *)site->via);
     struct arc *arc = g_hash_table_lookup(index, key);
 
     if (!arc) {
@@ -70,7 +78,7 @@ static GPtrArray *gather_arcs(const struct report *report, const GPtrArray *func
             if (near && chosen[near->function->id] &&
                 (far ? report_wants(report, far->function)
                      : !report->options.name && !report->options.module))
-                add_site(index, arcs, site);
+                add_site(report, index, arcs, site);
         }
     }
     return arcs;
@@ -84,8 +92,11 @@ static uint64_t arc_weight(const void *arc, const void *data)
                       &((const struct arc *)arc)->figures, NULL);
 }
 
-static char *site_place(const struct call_site *site)
+static char *site_place(const struct report *report, const struct call_site *site)
 {
+    if (is_known_by_function(report, site))
+        return g_strconcat("in ", site->via, NULL);
+
     char *place = short_place(site->source);
 
     return place || !site->module ? place
@@ -96,7 +107,9 @@ static char *arc_remark(const struct report *report, const struct arc *arc, cons
 {
     const struct call_site *site = arc->site;
     g_autofree char *identity = function ? identity_remark(report, function) : g_strdup("");
-    g_autofree char *via = site->via && arc->caller ? g_strdup_printf(" (via %s)", site->via) : g_strdup("");
+    g_autofree char *via = site->via && arc->caller && !is_known_by_function(report, site)
+                               ? g_strdup_printf(" (via %s)", site->via)
+                               : g_strdup("");
 
     return g_strconcat(identity, site->by_signal ? " (by a signal)" : via, site->inlined ? " (inlined)" : "",
                        arc->figures.recursive_calls ? " (recursive)" : "", NULL);
@@ -107,7 +120,7 @@ static void add_arc(struct report *report, struct table *table, const struct arc
 {
     const struct call_site *site = arc->site;
     const char *no_caller = report->options.format == REPORT_TEXT ? "(no traced caller)" : NULL;
-    g_autofree char *place = site_place(site);
+    g_autofree char *place = site_place(report, site);
     g_autofree char *remark = arc_remark(report, arc, inward ? arc->caller : arc->callee);
 
     TABLE_ROW(

@@ -1,5 +1,6 @@
 #include "cli/report/cells.h"
 
+#include "cli/util/abbreviate.h"
 #include "cli/util/text.h"
 #include "cli/util/units.h"
 
@@ -55,7 +56,7 @@ struct cell waiting_cell(const struct report *report, uint64_t off_cpu_ns, uint6
 {
     double percent = MIN(percent_of(off_cpu_ns, time_ns), 100);
 
-    return cell_if(report_measures(report, MEASURES_OFF_CPU) && percent >= 1, cell_real(percent));
+    return cell_if(report_shows_waiting(report) && percent >= 1, cell_real(percent));
 }
 
 struct cell share_cell(uint64_t part, uint64_t whole)
@@ -89,9 +90,7 @@ struct cell line_cell(struct source_line source)
 
 uint64_t mean_ns(const struct figures *figures)
 {
-    return figures->calls > figures->recursive_calls
-               ? figures->total_ns / (figures->calls - figures->recursive_calls)
-               : 0;
+    return figures->calls ? (figures->total_ns + figures->calls / 2) / figures->calls : 0;
 }
 
 char *short_place(struct source_line source)
@@ -164,22 +163,19 @@ char *path_phrase(const struct report *report, const struct context *context)
     GString *phrase = g_string_new(context->function->name);
 
     while ((context = context->parent))
-        g_string_append_printf(phrase, " < %s", context->function->name);
+        g_string_append_printf(phrase, PATH_SEPARATOR "%s", context->function->name);
     return g_string_free(phrase, FALSE);
 }
 
-char *function_remark(struct report *report, const struct function *function, const struct context *context)
+/* Frees the phrases, of which any may be NULL. */
+static const char *keep_remark(struct report *report, const char *variant, char *const *phrases, size_t count)
 {
-    const struct figures *figures = context ? &context->figures : &function->figures;
-    char *phrases[] = {distinguishing_phrase(report, function), figures->open_calls ? g_strdup("open") : NULL,
-                       figures->recursive_calls ? g_strdup("recursive") : NULL,
-                       inlining_phrase(function, context, figures)};
-    GString *remark = g_string_new(NULL);
+    g_autoptr(GString) remark = g_string_new(NULL);
     bool any = false;
 
-    if (function->variant)
-        g_string_append_printf(remark, " [%s]", function->variant);
-    for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++) {
+    if (variant)
+        g_string_append_printf(remark, " [%s]", variant);
+    for (size_t i = 0; i < count; i++) {
         if (phrases[i])
             g_string_append_printf(remark, "%s%s", any ? ", " : " (", phrases[i]);
         any |= phrases[i] != NULL;
@@ -187,8 +183,24 @@ char *function_remark(struct report *report, const struct function *function, co
     }
     if (any)
         g_string_append_c(remark, ')');
-    report->marks |= figures->open_calls ? MARK_OPEN : 0;
-    return g_string_free(remark, FALSE);
+    return g_string_chunk_insert_const(report->remarks, remark->str);
+}
+
+struct cell function_cell(struct report *report, const struct function *function,
+                          const struct context *context)
+{
+    const struct figures *figures = context ? &context->figures : &function->figures;
+    const char *open = figures->open_calls ? "open" : NULL;
+    const char *recursive = figures->recursive_calls ? "recursive" : NULL;
+    char *inlining = inlining_phrase(function, context, figures);
+    char *full[] = {distinguishing_phrase(report, function), g_strdup(open), g_strdup(recursive), inlining};
+    char *brief[] = {g_strdup(open), g_strdup(recursive), g_strdup(inlining ? "inlined" : NULL)};
+    struct cell cell = cell_text(function->name);
+
+    cell.after = keep_remark(report, function->variant, full, G_N_ELEMENTS(full));
+    cell.brief_after = keep_remark(report, function->variant, brief, G_N_ELEMENTS(brief));
+    report->marks |= open ? MARK_OPEN : 0;
+    return cell;
 }
 
 char *ending_phrase(const struct process *process)
@@ -217,7 +229,9 @@ char *limbs_phrase(const uint64_t limbs[2])
 
 void write_legend(struct report *report)
 {
-    static const char *const meanings[] = {"~ an estimate", "! mostly measurement", "open: had not returned"};
+    const char *meanings[] = {"~ an estimate", "! mostly measurement", "open: had not returned",
+                              report->terminal.unicode ? "↳ called by the row above"
+                                                       : "> called by the row above"};
     g_autoptr(GString) legend = g_string_new(NULL);
 
     for (size_t bit = 0; bit < G_N_ELEMENTS(meanings); bit++)

@@ -4,7 +4,7 @@
 
 #include "cli/report/report.h"
 
-enum mark { MARK_ESTIMATE = 1, MARK_MEASUREMENT = 2, MARK_OPEN = 4 };
+enum mark { MARK_ESTIMATE = 1, MARK_MEASUREMENT = 2, MARK_OPEN = 4, MARK_CHAIN = 8 };
 
 struct cell measured_cell(const struct report *report, enum measure measure, uint64_t value);
 
@@ -23,14 +23,15 @@ struct cell line_cell(struct source_line source);
 /* Whether the hooks' cost, or the doubt about it, is more than half of the measured total. */
 bool total_is_mostly_measurement(const struct profile *profile, const struct figures *figures);
 
-/* Time for each outermost call. */
+/* Total time over calls, recursive ones included. */
 uint64_t mean_ns(const struct figures *figures);
 
-/* What text puts after a function's name: " [adx]", " (open, inlined at pi.c:12)". context may be NULL, for
- * the function as a whole. Free it with g_free. */
-char *function_remark(struct report *report, const struct function *function, const struct context *context);
+/* A function's name, and in text a remark: " [adx]", " (open, inlined at pi.c:12)". context may be NULL, for
+ * the function as a whole. */
+struct cell function_cell(struct report *report, const struct function *function,
+                          const struct context *context);
 
-/* Only the part of that which tells functions of one name apart. */
+/* Only the part of that remark which tells functions of one name apart. Free it with g_free. */
 char *identity_remark(const struct report *report, const struct function *function);
 
 /* In text "leaf < caller < main", so that a cut loses the least; otherwise "main;caller;leaf". Free it with

@@ -20,7 +20,6 @@ static void add_function(struct report *report, struct table *table, const struc
     const struct durations *durations = &function->durations;
     uint64_t part = sort_value(profile, SORT_SELF, figures, NULL);
     uint64_t whole = sort_value(profile, SORT_SELF, &profile->figures, NULL);
-    g_autofree char *remark = function_remark(report, function, NULL);
 
     TABLE_ROW(
         table, self_cell(report, figures), share_cell(part, whole), bar_cell(part, whole),
@@ -33,7 +32,7 @@ static void add_function(struct report *report, struct table *table, const struc
         cell_if(detailed, percentile_cell(report, durations, 99)),
         cell_if(detailed || report->options.sort == SORT_MAX, percentile_cell(report, durations, 100)),
         cell_styled(STYLE_DIM, cell_text(with_module && function->module ? function->module->name : NULL)),
-        cell_between(NULL, cell_text(function->name), remark));
+        function_cell(report, function, NULL));
 }
 
 static void show_functions(struct report *report, guint rows, bool detailed)

@@ -43,6 +43,8 @@ static void describe_run(const struct report *report, GString *line)
         g_string_append_printf(line, "%s elapsed, ", format_ns(profile->elapsed_ns).text);
     if (report_measures(report, MEASURES_CALLS))
         append_count(line, profile->figures.calls, "call", "calls");
+    if (profile_lost_calls(profile))
+        append_count(line, profile_lost_calls(profile), "lost", "lost");
     if (report_measures(report, MEASURES_SAMPLES))
         append_count(line, profile->figures.samples, "sample", "samples");
     if (profile->run_count > 1)
@@ -62,7 +64,7 @@ static void describe_time(const struct report *report, GString *line)
         return;
     g_string_append_printf(line, "%s%s in traced calls", figures->estimated ? "~" : "",
                            format_ns(figures->total_ns).text);
-    if (report_measures(report, MEASURES_OFF_CPU) && figures->off_cpu_ns)
+    if (report_shows_waiting(report))
         g_string_append_printf(line, " (%s off CPU)", format_ns(figures->off_cpu_ns).text);
     g_string_append_printf(line, ", %s outside them%s", format_ns(report->profile->untraced_ns).text,
                            report->profile->threads->len > 1 ? ", summed over threads" : "");
@@ -90,7 +92,8 @@ void write_text_heading(struct report *report)
     static const struct {
         const char *label;
         void (*describe)(const struct report *report, GString *line);
-    } lines[] = {{"Run", describe_run}, {"Time", describe_time}, {"Overhead", describe_overhead}};
+    } lines[] = {
+        {"Run       ", describe_run}, {"Time      ", describe_time}, {"Overhead  ", describe_overhead}};
     const struct terminal *terminal = &report->terminal;
     const char *command = command_of(report->profile);
     g_autofree char *safe = text_for_terminal(command ? command : "");
@@ -101,13 +104,9 @@ void write_text_heading(struct report *report)
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         g_autoptr(GString) line = g_string_new(NULL);
 
-        g_string_printf(line, "%-10s", lines[i].label);
-
-        size_t label_bytes = line->len;
-
         lines[i].describe(report, line);
-        if (line->len > label_bytes)
-            terminal_paragraph(terminal, STYLE_PLAIN, line->str);
+        if (line->len > 0)
+            terminal_labelled(terminal, lines[i].label, line->str);
     }
 }
 

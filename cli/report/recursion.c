@@ -3,7 +3,9 @@
 #include "cli/report/select.h"
 #include "cli/report/views.h"
 
-enum { TEXT_ROWS = 30 };
+#include <string.h>
+
+enum { TEXT_ROWS = 30, FIGURES_WIDTH = 36 };
 
 struct cycle {
     const struct context *first, *last; /* one instance: last called first again */
@@ -68,20 +70,40 @@ static uint64_t cycle_weight(const void *element, const void *data)
                                                                                           : cycle->calls;
 }
 
+/* The cycle from its first function round to that again, in lines that fit a terminal. */
+static GPtrArray *spell_cycle(const struct report *report, const GPtrArray *functions)
+{
+    const char *separator = report->options.format == REPORT_TEXT ? " > " : ";";
+    size_t width =
+        report->options.format == REPORT_TEXT && report->terminal.width ? report->terminal.width : SIZE_MAX;
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    GString *line = g_string_new(((struct function *)functions->pdata[0])->name);
+
+    for (guint i = 1; i <= functions->len; i++) {
+        const char *name = ((struct function *)functions->pdata[i % functions->len])->name;
+
+        if (FIGURES_WIDTH + line->len + strlen(name) > width) {
+            g_ptr_array_add(lines, g_strdup(line->str));
+            g_string_truncate(line, 0);
+        }
+        g_string_append_printf(line, "%s%s", separator, name);
+    }
+    g_ptr_array_add(lines, g_string_free(line, FALSE));
+    return lines;
+}
+
 static void add_cycle(struct report *report, struct table *table, const struct cycle *cycle)
 {
     g_autoptr(GPtrArray) functions = functions_between(cycle->first, cycle->last);
-    g_autoptr(GString) path = g_string_new(NULL);
-    const char *separator = report->options.format == REPORT_TEXT ? " > " : ";";
+    g_autoptr(GPtrArray) lines = spell_cycle(report, functions);
 
-    FOR_EACH (struct function, function, functions)
-        g_string_append_printf(path, "%s%s", function->name, separator);
-    g_string_append(path, cycle->first->function->name);
     TABLE_ROW(table, measured_cell(report, MEASURES_CALLS, cycle->calls),
               measured_cell(report, MEASURES_TIME, cycle->total_ns),
               cell_if(report_measures(report, MEASURES_TIME),
                       share_cell(cycle->total_ns, report->profile->figures.total_ns)),
-              cell_number(functions->len), cell_text(path->str));
+              cell_number(functions->len), cell_text(lines->pdata[0]));
+    for (guint i = 1; i < lines->len; i++)
+        TABLE_ROW(table, cell_null(), cell_null(), cell_null(), cell_null(), cell_text(lines->pdata[i]));
 }
 
 bool view_recursion(struct report *report, G_GNUC_UNUSED GError **error)
@@ -92,17 +114,24 @@ bool view_recursion(struct report *report, G_GNUC_UNUSED GError **error)
     g_autoptr(GPtrArray) cycles = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(Table) table = table_new(columns, G_N_ELEMENTS(columns));
     bool timed = report_measures(report, MEASURES_TIME);
+    guint shown = 0;
 
     FOR_EACH (struct context, context, profile->contexts)
         FOR_EACH (struct call_site, site, context->sites)
             if (site->recursive)
                 add_round(report, index, cycles, site);
     sort_by_value(cycles, cycle_weight, report);
-    FOR_EACH (struct cycle, cycle, cycles)
-        if (report_has_room(report, table, TEXT_ROWS, timed ? cycle->total_ns : cycle->calls,
-                            figures_weight(profile, &profile->figures)))
+    FOR_EACH (struct cycle, cycle, cycles) {
+        guint used = report_is_abridged(report) ? table->row_count : shown;
+
+        if (used < report_limit(report, TEXT_ROWS) &&
+            report_reaches_threshold(report, timed ? cycle->total_ns : cycle->calls,
+                                     figures_weight(profile, &profile->figures))) {
             add_cycle(report, table, cycle);
-    report_table(report, "cycles", table, cycles->len - table->row_count);
+            shown++;
+        }
+    }
+    report_table(report, "cycles", table, cycles->len - shown);
     if (cycles->len == 0)
         report_remark(report, "No call was recursive.");
     return true;

@@ -4,6 +4,8 @@
 #include "cli/report/heading.h"
 #include "cli/util/units.h"
 
+enum { FEWEST_SCREEN_ROWS = 10, LINES_AROUND_TABLE = 14 };
+
 struct report *report_new(const struct profile *profile, const struct report_options *options,
                           const char *argument)
 {
@@ -13,6 +15,7 @@ struct report *report_new(const struct profile *profile, const struct report_opt
                               .options = *options,
                               .argument = argument,
                               .terminal = terminal_of(stdout),
+                              .remarks = g_string_chunk_new(1 << 12),
                               .namesakes = g_hash_table_new(g_str_hash, g_str_equal)};
     FOR_EACH (struct function, function, profile->functions) {
         size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(report->namesakes, function->name));
@@ -29,6 +32,7 @@ void report_free(struct report *report)
         json_close(report->json);
     }
     g_hash_table_unref(report->namesakes);
+    g_string_chunk_free(report->remarks);
     g_free(report);
 }
 
@@ -48,8 +52,7 @@ void report_begin(struct report *report)
 
 static void write_omitted(const struct report *report, size_t omitted)
 {
-    const struct report_options *options = &report->options;
-    bool by_default = options->limit < 0 && options->threshold_percent < 0 && !options->depth;
+    bool by_default = report_is_abridged(report) && !report->options.depth;
     g_autofree char *text = g_strdup_printf("... and %s more%s", format_count(omitted).text,
                                             by_default ? " (--limit 0 shows all)" : "");
 
@@ -92,15 +95,20 @@ void report_remark(struct report *report, const char *format, ...)
     terminal_paragraph(&report->terminal, STYLE_PLAIN, text);
 }
 
-guint report_limit(const struct report *report, guint text_default)
+bool report_is_abridged(const struct report *report)
 {
     const struct report_options *options = &report->options;
 
-    if (options->limit > 0)
-        return (guint)options->limit;
-    return options->limit < 0 && options->threshold_percent < 0 && options->format == REPORT_TEXT
-               ? text_default
-               : G_MAXUINT;
+    return options->format == REPORT_TEXT && options->limit < 0 && options->threshold_percent < 0;
+}
+
+guint report_limit(const struct report *report, guint text_default)
+{
+    size_t height = report->terminal.height;
+
+    if (!report_is_abridged(report))
+        return report->options.limit > 0 ? (guint)report->options.limit : G_MAXUINT;
+    return height ? MAX(height, FEWEST_SCREEN_ROWS + LINES_AROUND_TABLE) - LINES_AROUND_TABLE : text_default;
 }
 
 bool report_reaches_threshold(const struct report *report, uint64_t part, uint64_t whole)
@@ -128,4 +136,12 @@ uint64_t report_whole(const struct report *report)
 bool report_measures(const struct report *report, enum measure measure)
 {
     return report->profile->measures & measure;
+}
+
+bool report_shows_waiting(const struct report *report)
+{
+    const struct figures *figures = &report->profile->figures;
+
+    return report_measures(report, MEASURES_OFF_CPU) &&
+           percent_of(figures->off_cpu_ns, figures->total_ns) >= 1;
 }

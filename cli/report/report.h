@@ -29,6 +29,7 @@ struct report {
     bool begun, wrote_table, in_remarks;
     unsigned marks;        /* enum mark: what the legend must explain */
     GHashTable *namesakes; /* how many functions have each name */
+    GStringChunk *remarks; /* of the cells that function_cell made */
 };
 
 struct report *report_new(const struct profile *profile, const struct report_options *options,
@@ -47,7 +48,10 @@ void report_table(struct report *report, const char *key, const struct table *ta
 /* A paragraph that only text has. */
 void report_remark(struct report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* How many rows to show: --limit, or else text_default in text that has no --threshold, or else all. */
+/* Whether the view chooses how much to show: in text, with neither --limit nor --threshold. */
+bool report_is_abridged(const struct report *report);
+
+/* How many rows to show. Abridged, that is what fits the terminal, or text_default in a file or pipe. */
 guint report_limit(const struct report *report, guint text_default);
 
 /* Whether part of whole reaches --threshold. */
@@ -62,5 +66,8 @@ bool report_ranks_by_calls(const struct report *report);
 uint64_t report_whole(const struct report *report);
 
 bool report_measures(const struct report *report, enum measure measure);
+
+/* Whether time off the processor is a noticeable part of the run. */
+bool report_shows_waiting(const struct report *report);
 
 #endif

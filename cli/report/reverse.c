@@ -5,6 +5,9 @@
 #include "cli/report/cells.h"
 #include "cli/report/select.h"
 #include "cli/report/views.h"
+#include "cli/util/abbreviate.h"
+
+#include <string.h>
 
 enum { TEXT_ROWS = 50, TEXT_DEPTH = 4 };
 
@@ -15,6 +18,7 @@ struct climber {
 
 struct node {
     const struct function *function;
+    GString *label; /* its name, and in text those of the callers above it that it shares a row with */
     struct node *parent;
     unsigned depth, row;
     struct figures figures; /* summed over the climbers' starts */
@@ -35,6 +39,8 @@ static void free_node(gpointer element)
 
     g_clear_pointer(&node->climbers, g_array_unref);
     g_ptr_array_unref(node->shown_children);
+    if (node->label)
+        g_string_free(node->label, TRUE);
     g_free(node);
 }
 
@@ -89,6 +95,34 @@ static void offer_nodes_from(struct growth *growth, guint first)
     }
 }
 
+/* The function that all of the node's time came through next, if there is one. */
+static const struct function *sole_caller(const struct node *node)
+{
+    const struct function *caller = NULL;
+
+    for (guint i = 0; i < node->climbers->len; i++) {
+        const struct context *parent = g_array_index(node->climbers, struct climber, i).reached->parent;
+
+        if (!parent || (caller && caller != parent->function))
+            return NULL;
+        caller = parent->function;
+    }
+    return caller;
+}
+
+/* Sole callers would only repeat the node's figures. */
+static void absorb_sole_callers(struct node *node)
+{
+    for (const struct function *caller; (caller = sole_caller(node));) {
+        g_string_append_printf(node->label, PATH_SEPARATOR "%s", caller->name);
+        for (guint i = 0; i < node->climbers->len; i++) {
+            struct climber *climber = &g_array_index(node->climbers, struct climber, i);
+
+            climber->reached = climber->reached->parent;
+        }
+    }
+}
+
 static void offer_callers(struct growth *growth, struct node *node)
 {
     g_autoptr(GHashTable) callers = g_hash_table_new(NULL, NULL);
@@ -130,9 +164,9 @@ static void offer_roots(struct growth *growth)
 static GPtrArray *grow(struct growth *growth)
 {
     const struct report_options *options = &growth->report->options;
-    unsigned depth = options->depth                    ? options->depth
-                     : report_limit(growth->report, 0) ? G_MAXUINT
-                                                       : TEXT_DEPTH;
+    unsigned depth = options->depth                       ? options->depth
+                     : report_is_abridged(growth->report) ? TEXT_DEPTH
+                                                          : G_MAXUINT;
     g_autoptr(GPtrArray) stack = g_ptr_array_new();
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
     GPtrArray *rows = g_ptr_array_new();
@@ -144,6 +178,9 @@ static GPtrArray *grow(struct growth *growth)
 
         g_sequence_remove(g_sequence_get_begin_iter(growth->frontier));
         g_ptr_array_add(node->parent ? node->parent->shown_children : roots, node);
+        node->label = g_string_new(node->function->name);
+        if (node->parent && options->format == REPORT_TEXT && !options->depth)
+            absorb_sole_callers(node);
         if (node->depth + 1 < depth)
             offer_callers(growth, node);
     }
@@ -186,17 +223,19 @@ bool view_reverse(struct report *report, G_GNUC_UNUSED GError **error)
     FOR_EACH (struct node, node, rows)
         g_array_append_val(depths, node->depth);
 
-    g_autoptr(GPtrArray) branches = draw_branches(depths, report->terminal.unicode);
+    g_autoptr(GPtrArray) branches = draw_branches(report, depths);
 
     FOR_EACH (struct node, node, rows) {
-        g_autofree char *remark = identity_remark(report, node->function);
+        g_autofree char *remark = strcmp(node->label->str, node->function->name) == 0
+                                      ? identity_remark(report, node->function)
+                                      : NULL;
 
         TABLE_ROW(
             table, cell_number(node->row), node->parent ? cell_number(node->parent->row) : cell_null(),
             cell_number(node->depth), self_cell(report, &node->figures), total_cell(report, &node->figures),
             share_cell(weight_of(&growth, &node->figures), weight_of(&growth, &report->profile->figures)),
             measured_cell(report, MEASURES_CALLS, node->figures.calls),
-            cell_between(branches->pdata[node->row], cell_text(node->function->name), remark),
+            cell_between(branches->pdata[node->row], cell_text(node->label->str), remark),
             cell_number(node->function->id));
     }
     report_table(report, "reverse", table, g_sequence_get_length(frontier));

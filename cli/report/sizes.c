@@ -1,107 +1,16 @@
 /* --sizes: calls and time by operand size, and the sizes that each algorithm served. */
-#include "cli/report/algorithms.h"
 #include "cli/report/cells.h"
 #include "cli/report/select.h"
+#include "cli/report/spectrum.h"
 #include "cli/report/views.h"
 #include "cli/util/error.h"
+#include "cli/util/units.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { TEXT_FUNCTIONS = 10, MOST_UNGROUPED_ROWS = 8 };
-
-/* One function's calls with a range of sizes. */
-struct band {
-    uint64_t least[2], most[2];
-    uint64_t calls, total_ns;
-    double work; /* limbs or limb products */
-};
-
-typedef struct {
-    const struct function *function;
-    const struct algorithm *algorithm;
-    bool by_products;
-    GArray *bands; /* by rising size */
-    struct band whole;
-} Spectrum;
-
-static void free_spectrum(gpointer spectrum)
-{
-    g_array_unref(((Spectrum *)spectrum)->bands);
-    g_free(spectrum);
-}
-
-static struct band band_of(const struct size_row *row, bool by_products)
-{
-    double work = (double)row->work;
-
-    if (by_products && !row->limbs[1])
-        work *= (double)row->limbs[0];
-    else if (!by_products && row->limbs[1])
-        work /= (double)row->limbs[1];
-    return (struct band){
-        {row->limbs[0], row->limbs[1]}, {row->limbs[0], row->limbs[1]}, row->calls, row->total_ns, work};
-}
-
-static void widen(struct band *sum, const struct band *addend)
-{
-    for (int i = 0; i < 2; i++) {
-        sum->least[i] = sum->calls ? MIN(sum->least[i], addend->least[i]) : addend->least[i];
-        sum->most[i] = MAX(sum->most[i], addend->most[i]);
-    }
-    sum->calls += addend->calls;
-    sum->total_ns += addend->total_ns;
-    sum->work += addend->work;
-}
-
-static gint smaller_band_first(gconstpointer one, gconstpointer other)
-{
-    const uint64_t *left = ((const struct band *)one)->least, *right = ((const struct band *)other)->least;
-    int i = left[0] == right[0];
-
-    return (left[i] > right[i]) - (left[i] < right[i]);
-}
-
-/* Joins neighbours of equal sizes, or with first sizes between the same powers of two. */
-static void join_bands(GArray *bands, bool by_octave)
-{
-    struct band *all = (struct band *)(void *)bands->data;
-    guint kept = 0;
-
-    for (guint i = 0; i < bands->len; i++) {
-        if (kept && (by_octave ? g_bit_storage(all[i].least[0]) == g_bit_storage(all[kept - 1].least[0])
-                               : smaller_band_first(&all[i], &all[kept - 1]) == 0))
-            widen(&all[kept - 1], &all[i]);
-        else
-            all[kept++] = all[i];
-    }
-    g_array_set_size(bands, kept);
-}
-
-static Spectrum *spectrum_of(const struct report *report, const struct function *function)
-{
-    Spectrum *spectrum = g_new0(Spectrum, 1);
-
-    spectrum->function = function;
-    spectrum->algorithm = algorithm_of(function->name);
-    spectrum->by_products = spectrum->algorithm && spectrum->algorithm->by_products;
-    spectrum->bands = g_array_new(FALSE, FALSE, sizeof(struct band));
-    FOR_EACH (struct context, context, function->contexts) {
-        FOR_EACH (struct size_row, row, context->sizes) {
-            struct band band = band_of(row, spectrum->by_products);
-
-            g_array_append_val(spectrum->bands, band);
-            widen(&spectrum->whole, &band);
-        }
-    }
-    g_array_sort(spectrum->bands, smaller_band_first);
-    join_bands(spectrum->bands, false);
-    if (report->options.format == REPORT_TEXT && !report->options.name &&
-        spectrum->bands->len > MOST_UNGROUPED_ROWS)
-        join_bands(spectrum->bands, true);
-    return spectrum;
-}
+enum { TEXT_ROWS = 50 };
 
 /* NaN unless all the processes read time-stamp counters of one rate. */
 static double ticks_per_ns(const struct profile *profile)
@@ -143,19 +52,27 @@ static const struct column size_columns[] = {
     {"unit", "per", UNIT_TEXT, 0},
 };
 
+/* A leaf's overhead is that of its own hooks. Its callees' is taken to follow a call's length. */
+static uint64_t band_overhead_ns(const struct band *band, const struct figures *function)
+{
+    double percent = function->total_ns == function->self_ns ? percent_of(band->calls, function->calls)
+                                                             : percent_of(band->total_ns, function->total_ns);
+
+    return (uint64_t)((double)function->overhead_ns * percent / 100);
+}
+
 static void add_bands(struct report *report, struct table *table, const Spectrum *spectrum, double tick_rate)
 {
     const struct function *function = spectrum->function;
     g_autofree char *remark = identity_remark(report, function);
     bool timed = report_measures(report, MEASURES_TIME), text = report->options.format == REPORT_TEXT;
-    uint64_t calls = MAX(function->figures.calls, 1);
 
     for (guint i = 0; i < spectrum->bands->len; i++) {
         const struct band *band = &g_array_index(spectrum->bands, struct band, i);
         g_autofree char *range = range_phrase(band);
         double unit_ns = timed ? (double)band->total_ns / band->work : NAN;
         struct figures figures = {.total_ns = band->total_ns,
-                                  .overhead_ns = function->figures.caused_overhead_ns / calls * band->calls,
+                                  .overhead_ns = band_overhead_ns(band, &function->figures),
                                   .estimated = function->figures.estimated};
 
         TABLE_ROW(table, cell_if(i == 0 || !text, cell_between(NULL, cell_text(function->name), remark)),
@@ -246,7 +163,7 @@ bool view_sizes(struct report *report, GError **error)
                     "  Record with --library libgmp, or link the instrumented kernels.",
                     report->options.name || report->options.module ? "such " : "");
     FOR_EACH (Spectrum, spectrum, in_order) {
-        if (shown < report_limit(report, TEXT_FUNCTIONS) &&
+        if ((report_is_abridged(report) ? table->row_count : shown) < report_limit(report, TEXT_ROWS) &&
             report_reaches_threshold(
                 report, report_ranks_by_calls(report) ? spectrum->whole.calls : spectrum->whole.total_ns,
                 report_whole(report))) {

@@ -10,7 +10,8 @@ static const struct column columns[] = {
     {"start_ns", "Started at", UNIT_NS, 0},
     {"start_realtime_ns", NULL, UNIT_NUMBER, 0},
     {"pid", NULL, UNIT_NUMBER, 0},
-    {"tid", "Thread", UNIT_NUMBER, 0},
+    {"tid", NULL, UNIT_NUMBER, 0},
+    {NULL, "Thread", UNIT_NUMBER, 0},
     {"thread_name", NULL, UNIT_TEXT, 0},
     {NULL, "Limbs", UNIT_TEXT, 0},
     {"limbs", NULL, UNIT_NUMBER, 0},
@@ -25,14 +26,36 @@ static void add_call(struct report *report, struct table *table, const struct ca
 {
     g_autofree char *path = path_phrase(report, call->context);
     g_autofree char *limbs = limbs_phrase(call->limbs);
+    struct cell thread_id = cell_if(!call->thread->merged_threads, cell_number(call->thread->system_id));
 
-    TABLE_ROW(
-        table, cell_number(call->ns), cell_number(MAX(call->start_realtime_ns, run_start_ns) - run_start_ns),
-        cell_number(call->start_realtime_ns), cell_number(call->thread->process->pid),
-        cell_if(!call->thread->merged_threads, cell_number(call->thread->system_id)),
-        cell_text(call->thread->name), cell_text(limbs), cell_if(call->limbs[0], cell_number(call->limbs[0])),
-        cell_if(call->limbs[1], cell_number(call->limbs[1])), cell_text(call->context->function->name),
-        cell_number(call->context->id), cell_text(path));
+    TABLE_ROW(table, cell_number(call->ns),
+              cell_number(MAX(call->start_realtime_ns, run_start_ns) - run_start_ns),
+              cell_number(call->start_realtime_ns), cell_number(call->thread->process->pid), thread_id,
+              cell_if(report->profile->threads->len > 1, thread_id), cell_text(call->thread->name),
+              cell_text(limbs), cell_if(call->limbs[0], cell_number(call->limbs[0])),
+              cell_if(call->limbs[1], cell_number(call->limbs[1])), cell_text(call->context->function->name),
+              cell_number(call->context->id), cell_text(path));
+}
+
+static bool lies_under(const struct context *context, const struct context *ancestor)
+{
+    while (context->depth > ancestor->depth + 1)
+        context = context->parent;
+    return context->parent == ancestor;
+}
+
+/* Whether nine tenths of the call went to one listed call inside it, whose path names it anyway. */
+static bool only_wraps(const struct report *report, const struct call *outer)
+{
+    FOR_EACH (struct call, inner, report->profile->slowest) {
+        uint64_t apart_ns = MAX(inner->start_realtime_ns, outer->start_realtime_ns) -
+                            MIN(inner->start_realtime_ns, outer->start_realtime_ns);
+
+        if (inner->thread == outer->thread && inner->ns >= outer->ns / 10 * 9 && apart_ns < outer->ns &&
+            lies_under(inner->context, outer->context) && report_wants(report, inner->context->function))
+            return true;
+    }
+    return false;
 }
 
 bool view_slowest(struct report *report, G_GNUC_UNUSED GError **error)
@@ -48,7 +71,8 @@ bool view_slowest(struct report *report, G_GNUC_UNUSED GError **error)
         if (!report_wants(report, call->context->function))
             continue;
         wanted++;
-        if (report_has_room(report, table, TEXT_ROWS, call->ns, profile->figures.total_ns))
+        if (report_has_room(report, table, TEXT_ROWS, call->ns, profile->figures.total_ns) &&
+            !(report_is_abridged(report) && only_wraps(report, call)))
             add_call(report, table, call, run_start_ns);
     }
     report_table(report, "slowest", table, wanted - table->row_count);

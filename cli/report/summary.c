@@ -1,45 +1,17 @@
 /* The report without a view option: one screen of text, the whole profile as JSON, or the functions as CSV.
  */
 #include "cli/report/advice.h"
-#include "cli/report/cells.h"
 #include "cli/report/records.h"
 #include "cli/report/select.h"
 #include "cli/report/views.h"
-#include "cli/util/text.h"
 
-enum { SUMMARY_ROWS = 10, MOST_POSITIONS = 3, WIDEST_POSITION = 110 };
-
-static void show_position(struct report *report, const struct thread *thread)
-{
-    const struct process *process = thread->process;
-    g_autofree char *path = path_phrase(report, thread->position);
-    g_autofree char *safe = text_for_terminal(path);
-    g_autofree char *position = text_shorten(safe, WIDEST_POSITION);
-    g_autofree char *ending = ending_phrase(process);
-    g_autofree char *who = thread->system_id == process->pid
-                               ? g_strdup_printf("%s (pid %u)", process->program, process->pid)
-                               : g_strdup_printf("Thread %u of %s", thread->system_id, process->program);
-
-    if (process->ending == ENDING_SIGNAL)
-        report_remark(report, "%s was killed by %s in %s", who, ending, position);
-    else if (process->ending == ENDING_RUNNING)
-        report_remark(report, "%s is still running, in %s", who, position);
-    else
-        report_remark(report, "%s was last seen in %s", who, position);
-}
+enum { SUMMARY_ROWS = 15 };
 
 void show_findings(struct report *report)
 {
-    static const enum ending gravest_first[] = {ENDING_SIGNAL, ENDING_RUNNING, ENDING_UNKNOWN};
     g_autoptr(GPtrArray) advice = advice_for(report->profile);
-    guint stopped = 0;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(gravest_first); i++)
-        FOR_EACH (struct thread, thread, report->profile->threads)
-            if (thread->position && thread->process->ending == gravest_first[i] && stopped++ < MOST_POSITIONS)
-                show_position(report, thread);
-    if (stopped > MOST_POSITIONS)
-        report_remark(report, "--threads shows where the other %u threads were.", stopped - MOST_POSITIONS);
+    show_positions(report);
     FOR_EACH (const char, sentence, advice)
         report_remark(report, "%s", sentence);
 }

@@ -18,16 +18,16 @@ static void add_context(struct report *report, struct table *table, const struct
 {
     const struct profile *profile = report->profile;
     const struct figures *figures = &context->figures;
-    g_autofree char *remark = function_remark(report, context->function, context);
+    struct cell name = function_cell(report, context->function, context);
 
+    name.before = branch;
     TABLE_ROW(table, total_cell(report, figures),
               share_cell(figures_weight(profile, figures), figures_weight(profile, &profile->figures)),
               cell_if(!profile->raw,
                       cell_styled(STYLE_DIM, measured_cell(report, MEASURES_TIME, figures->error_ns))),
               waiting_cell(report, figures->off_cpu_ns, figures->total_ns), self_cell(report, figures),
               measured_cell(report, MEASURES_CALLS, figures->calls),
-              measured_cell(report, MEASURES_SAMPLES, figures->samples),
-              cell_between(branch, cell_text(context->function->name), remark));
+              measured_cell(report, MEASURES_SAMPLES, figures->samples), name);
 }
 
 bool view_tree(struct report *report, G_GNUC_UNUSED GError **error)
@@ -46,7 +46,7 @@ bool view_tree(struct report *report, G_GNUC_UNUSED GError **error)
     FOR_EACH (struct context, context, contexts)
         g_array_append_val(depths, context->depth);
 
-    g_autoptr(GPtrArray) branches = draw_branches(depths, report->terminal.unicode);
+    g_autoptr(GPtrArray) branches = draw_branches(report, depths);
 
     for (guint row = 0; row < contexts->len; row++)
         add_context(report, table, contexts->pdata[row], branches->pdata[row]);

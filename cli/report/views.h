@@ -42,7 +42,10 @@ void show_hottest_functions(struct report *report, guint rows);
 /* The table of --ranks; nothing outside an MPI job. */
 void show_ranks(struct report *report, guint rows);
 
-/* Where threads were when their process stopped short, and advice. */
+/* Where the threads were in each process that stopped short. */
+void show_positions(struct report *report);
+
+/* That, and advice. */
 void show_findings(struct report *report);
 
 #endif

@@ -80,6 +80,7 @@ void table_add_row(struct table *table, const struct cell *cells, size_t cell_co
             cell->text = keep(table, cell->text);
         cell->before = keep(table, cell->before);
         cell->after = keep(table, cell->after);
+        cell->brief_after = keep(table, cell->brief_after);
     }
     table->row_count++;
 }

@@ -39,8 +39,10 @@ struct cell {
         uint64_t number;
         double real;
     };
-    const char *before,
-        *after; /* in text only, and dim: a mark or a tree's branches; a remark. Copied too. */
+    /* In text only, and dim. Copied too. */
+    const char *before;      /* a mark, or a tree's branches */
+    const char *after;       /* a remark */
+    const char *brief_after; /* replaces it where room is short */
 };
 
 struct cell cell_null(void);

@@ -1,4 +1,5 @@
 /* Lays a table out for people. */
+#include "cli/util/abbreviate.h"
 #include "cli/util/table.h"
 #include "cli/util/text.h"
 #include "cli/util/units.h"
@@ -7,7 +8,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { GAP = 2, BAR_WIDTH = 10, NARROWEST_TEXT = 12, COMFORTABLE_TEXT = 40, WIDEST_PADDING = 80 };
+enum { GAP = 2, BAR_WIDTH = 10, WIDEST_PADDING = 80 };
+enum { NARROWEST_TEXT = 12, READABLE_TEXT = 32, COMFORTABLE_TEXT = 40 };
 
 /* A cell as three pieces of safe text. */
 typedef struct {
@@ -89,24 +91,24 @@ static size_t line_width(const struct table *table, const size_t *widths, size_t
     return total;
 }
 
-static bool drop_spare_column(const struct table *table, size_t *widths)
+static void drop_spare_columns(const struct table *table, size_t *widths, size_t screen_width)
 {
     unsigned rank = 0;
 
     for (size_t i = 0; i < table->column_count; i++)
-        rank = MAX(rank, widths[i] ? table->columns[i].spare_rank : 0);
-    for (size_t i = 0; rank && i < table->column_count; i++)
-        if (table->columns[i].spare_rank == rank)
-            widths[i] = 0;
-    return rank != 0;
+        rank = MAX(rank, table->columns[i].spare_rank);
+    for (; rank && line_width(table, widths, rank > 1 ? COMFORTABLE_TEXT : READABLE_TEXT) > screen_width;
+         rank--)
+        for (size_t i = 0; i < table->column_count; i++)
+            if (table->columns[i].spare_rank == rank)
+                widths[i] = 0;
 }
 
 static void fit_columns(const struct table *table, size_t *widths, size_t screen_width)
 {
     size_t text_limit = screen_width;
 
-    while (line_width(table, widths, COMFORTABLE_TEXT) > screen_width && drop_spare_column(table, widths))
-        continue;
+    drop_spare_columns(table, widths, screen_width);
     while (text_limit > NARROWEST_TEXT && line_width(table, widths, text_limit) > screen_width)
         text_limit--;
     for (size_t i = 0; i < table->column_count; i++)
@@ -114,21 +116,30 @@ static void fit_columns(const struct table *table, size_t *widths, size_t screen
             widths[i] = MIN(widths[i], text_limit);
 }
 
-static void shorten_piece(char **piece, const Pieces *pieces, size_t width, size_t least_width)
+static void replace_piece(char **piece, char *replacement)
 {
-    size_t own = text_width(*piece), others = pieces_width(pieces) - own;
-    g_autofree char *whole = *piece;
-
-    *piece = text_shorten(whole, MAX(width - MIN(width, others), least_width));
+    g_free(*piece);
+    *piece = replacement;
 }
 
-static void fit_pieces(Pieces *pieces, size_t width)
+static size_t room_for(const char *piece, const Pieces *pieces, size_t width)
+{
+    return width - MIN(width, pieces_width(pieces) - text_width(piece));
+}
+
+/* A remark gives way to the value, unless the value is long anyway. The branches go last. */
+static void fit_pieces(Pieces *pieces, size_t width, const char *brief_after)
 {
     if (pieces_width(pieces) <= width)
         return;
-    shorten_piece(&pieces->after, pieces, width, width / 3);
-    shorten_piece(&pieces->value, pieces, width, width / 3);
-    shorten_piece(&pieces->before, pieces, width, 0);
+    if (brief_after && *brief_after)
+        replace_piece(&pieces->after, text_for_terminal(brief_after));
+    if (room_for(pieces->value, pieces, width) < MIN(text_width(pieces->value), READABLE_TEXT))
+        *pieces->after = '\0';
+    replace_piece(&pieces->value,
+                  abbreviate(pieces->value, MAX(room_for(pieces->value, pieces, width), width / 2)));
+    if (pieces_width(pieces) > width)
+        replace_piece(&pieces->before, text_shorten(pieces->before, room_for(pieces->before, pieces, width)));
 }
 
 /* Padding is owed until something follows it, so that no line ends in spaces. */
@@ -139,7 +150,7 @@ static void write_cell(const struct terminal *terminal, const struct cell *cell,
     bool left_aligned = unit == UNIT_TEXT || unit == UNIT_BAR;
 
     if (terminal->width)
-        fit_pieces(&pieces, width);
+        fit_pieces(&pieces, width, cell->brief_after);
     else
         width = MIN(width, WIDEST_PADDING);
 

@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { USUAL_WIDTH = 80, UNBOUNDED_PARAGRAPH_WIDTH = 110, PARAGRAPH_INDENT = 2 };
+enum { USUAL_WIDTH = 80, USUAL_HEIGHT = 24, UNBOUNDED_PARAGRAPH_WIDTH = 110, PARAGRAPH_INDENT = 2 };
 
 struct terminal terminal_of(FILE *stream)
 {
@@ -16,6 +16,7 @@ struct terminal terminal_of(FILE *stream)
         const char *no_colour = g_getenv("NO_COLOR");
 
         terminal.width = size.ws_col ? size.ws_col : USUAL_WIDTH;
+        terminal.height = size.ws_row ? size.ws_row : USUAL_HEIGHT;
         terminal.colour = !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     }
     return terminal;
@@ -32,19 +33,20 @@ void terminal_write(const struct terminal *terminal, enum style style, const cha
         fputs(text, terminal->stream);
 }
 
-void terminal_paragraph(const struct terminal *terminal, enum style style, const char *text)
+static void write_wrapped(const struct terminal *terminal, enum style style, const char *text, size_t column,
+                          int indent)
 {
     g_autofree char *safe = text_for_terminal(text);
     g_auto(GStrv) words = g_strsplit(safe, " ", -1);
     g_autoptr(GString) lines = g_string_new(NULL);
-    size_t limit = terminal->width ? terminal->width : UNBOUNDED_PARAGRAPH_WIDTH, column = 0;
+    size_t limit = terminal->width ? terminal->width : UNBOUNDED_PARAGRAPH_WIDTH;
 
     for (char **word = words; *word; word++) {
         size_t width = text_width(*word);
 
         if (word != words && column + 1 + width > limit) {
-            g_string_append_printf(lines, "\n%*s", PARAGRAPH_INDENT, "");
-            column = PARAGRAPH_INDENT;
+            g_string_append_printf(lines, "\n%*s", indent, "");
+            column = indent;
         } else if (word != words) {
             g_string_append_c(lines, ' ');
             column++;
@@ -54,4 +56,15 @@ void terminal_paragraph(const struct terminal *terminal, enum style style, const
     }
     terminal_write(terminal, style, lines->str);
     putc('\n', terminal->stream);
+}
+
+void terminal_paragraph(const struct terminal *terminal, enum style style, const char *text)
+{
+    write_wrapped(terminal, style, text, 0, PARAGRAPH_INDENT);
+}
+
+void terminal_labelled(const struct terminal *terminal, const char *label, const char *text)
+{
+    terminal_write(terminal, STYLE_DIM, label);
+    write_wrapped(terminal, STYLE_PLAIN, text, text_width(label), (int)text_width(label));
 }

@@ -55,7 +55,7 @@ int main(int argc, char **argv)
     return argc > 1 ? atoi(argv[1]) : 0;
 }
 """
-SAMPLE_CALLS = 1 + 1 + 1 + 31 + 1 + 1 + 200000 + 1 + 11 + 177 + 1 + 1
+SAMPLE_CALLS = 200226
 
 
 def line_of(text):

@@ -1,5 +1,5 @@
-/* Prints what the command's symbols say about each address on standard input, for comparison with other tools:
- * name, symbol, file and line for each inlined frame, then an empty line. */
+/* Prints what the command's symbols say about each address on standard input, for comparison with other
+ * tools: name, symbol, file and line for each inlined frame, then an empty line. */
 #include "cli/model/build.h"
 #include "cli/symbols/symbols.h"
 

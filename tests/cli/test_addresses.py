@@ -28,7 +28,9 @@ int main(int argc, char **argv) { printf("%d %s\\n", scaled(argc, 3) + walk(argc
 
 def instructions(program):
     listing = run("objdump", "-d", "--no-show-raw-insn", "-j", ".text", program).stdout
-    return [found[1] for found in re.finditer(r"^ +([0-9a-f]+):\t(?!nop|cs nop|xchg|data16|int3)", listing, re.M)]
+    return [
+        found[1] for found in re.finditer(r"^ +([0-9a-f]+):\t(?!nop|cs nop|xchg|data16|int3)", listing, re.M)
+    ]
 
 
 def symbolize(program, addresses):
@@ -71,7 +73,7 @@ def test_frames_and_lines_equal_llvm_s(compiler, flags, tmp_path):
 
 def test_stripped_code_is_grouped_by_function_and_stubs_are_named():
     need("objdump", "strip")
-    program = build('#include <stdio.h>\nint main(int n, char **v) { while (n--) puts(v[n]); }', "-O1")
+    program = build("#include <stdio.h>\nint main(int n, char **v) { while (n--) puts(v[n]); }", "-O1")
     listing = run("objdump", "-d", program).stdout
     entry, body = re.search(r"^0*([0-9a-f]+) <main>:\n((?:.+\n)+)", listing, re.M).groups()
     stub = re.search(r"^0*([0-9a-f]+) <puts@plt>:", listing, re.M)[1]

@@ -1,5 +1,6 @@
 """What a report says of a program that stopped short or ran into a limit."""
 
+import re
 import subprocess
 
 import pytest
@@ -45,7 +46,12 @@ def stopper():
 
 
 @pytest.mark.parametrize(
-    "how, status, sentence", [("segv", 139, "killed by SIGSEGV in stop < main"), ("kill", 137, "killed by SIGKILL in stop < main"), ("_exit", 4, "in stop < main")]
+    "how, status, sentence",
+    [
+        ("segv", 139, "killed by SIGSEGV"),
+        ("kill", 137, "killed by SIGKILL"),
+        ("_exit", 4, "exited with status 4"),
+    ],
 )
 def test_open_calls_are_marked_and_each_thread_is_placed(how, status, sentence, stopper):
     report = record(stopper, how, status=status)
@@ -57,7 +63,9 @@ def test_open_calls_are_marked_and_each_thread_is_placed(how, status, sentence, 
     tree = text_report("--tree")
     assert "open" in row_with(tree, "stop")
     assert "open" not in row_with(tree, "done")
-    assert sentence in text_report()
+    assert re.search(
+        rf"{sentence}:\n  main thread in stop < main\n  thread \d+ in park < waiter\n", text_report()
+    )
 
 
 def test_exec_ends_one_process_record_and_starts_another(stopper):
@@ -69,13 +77,15 @@ def test_a_running_program_can_be_reported(stopper):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([LIMBTRACE, "record", stopper, "wait"], **pipes) as child:
         child.stdout.readline()
-        assert "still running, in stop < main" in text_report()
+        assert "still running:\n  main thread in stop < main" in text_report()
         assert child.communicate(b"\n")[1] == b""
     assert Report().warnings == ""
     assert json_report("--processes")["processes"][0]["ending"] == "exit"
 
 
-@pytest.mark.parametrize("option, value, limit", [("--max-contexts", 3, "contexts"), ("--max-depth", 2, "depth")])
+@pytest.mark.parametrize(
+    "option, value, limit", [("--max-contexts", 3, "contexts"), ("--max-depth", 2, "depth")]
+)
 def test_lost_calls_are_counted_and_the_setting_is_named(option, value, limit, sample):
     whole = record(sample, "0").json["calls"]
     report = record(sample, "0", options=[option, value])

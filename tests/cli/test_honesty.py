@@ -33,11 +33,25 @@ def test_slowest_calls_have_a_path_a_thread_and_a_start(profile):
     assert [call["total_ns"] for call in calls] == sorted((call["total_ns"] for call in calls), reverse=True)
     assert by_path["main;asleep"]["total_ns"] > 59e6
     assert by_path["main;asleep"]["thread_name"] == "sample"
-    assert by_path["main"]["start_ns"] < by_path["main;often;spin"]["start_ns"] < by_path["main;asleep"]["start_ns"]
+    assert (
+        by_path["main"]["start_ns"]
+        < by_path["main;often;spin"]["start_ns"]
+        < by_path["main;asleep"]["start_ns"]
+    )
+
+
+def test_a_call_that_only_wraps_a_slow_one_is_left_to_that_one_s_path():
+    source = """#include <unistd.h>
+    void inner(void) { usleep(300000); } void outer(void) { inner(); } int main(void) { outer(); }"""
+    record(build(source, *INSTRUMENT))
+    assert row_with(text_report("--slowest"), "main").endswith("inner < outer < main")
+    assert len(json_report("--slowest")["slowest"]) == 3
 
 
 def test_inlined_calls_are_marked_and_can_be_folded(profile):
-    assert f"inlined at sample.c:{line_of('site: inlined')}" in row_with(text_report("--tree", profile), "tick")
+    assert f"inlined at sample.c:{line_of('site: inlined')}" in row_with(
+        text_report("--tree", profile), "tick"
+    )
     whole, folded = Report(profile), Report("--fold-inlined", profile)
     assert "tick" not in folded.functions
     assert folded.contexts["main;chatty"]["self_ns"] == whole.contexts["main;chatty"]["total_ns"]

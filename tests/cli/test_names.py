@@ -9,13 +9,17 @@ import pytest
 from cli.sample import json_report, text_report
 from support import INSTRUMENT, Report, build, limbtrace, need, record, run
 
-SOURCE = "static int hidden(int n) { return n - 1; }\nint main(int argc, char **argv) { return hidden(argc); }"
+SOURCE = (
+    "static int hidden(int n) { return n - 1; }\nint main(int argc, char **argv) { return hidden(argc); }"
+)
 NAMED = {"main": 1, "main;hidden": 1}
 NO_BUILD_ID = "-Wl,--build-id=none"
 
 
 def are_addresses(report):
-    return len(report.functions) == 2 and all(re.fullmatch(r"program\+0x\w+", name) for name in report.functions)
+    return len(report.functions) == 2 and all(
+        re.fullmatch(r"program\+0x\w+", name) for name in report.functions
+    )
 
 
 def test_a_recorded_profile_keeps_its_names_without_the_binary():
@@ -61,7 +65,9 @@ def test_a_stripped_binary_gets_names_once_its_debug_file_is_found(way, monkeypa
     assert are_addresses(report)
     assert "is stripped" in report.warnings
     identity = report.json["modules"][0]["build_id"]
-    os.renames("aside", f"store/.build-id/{identity[:2]}/{identity[2:]}.debug" if identity else "program.debug")
+    os.renames(
+        "aside", f"store/.build-id/{identity[:2]}/{identity[2:]}.debug" if identity else "program.debug"
+    )
     monkeypatch.setenv("LIMBTRACE_DEBUG_PATH", "store")
     report = Report()
     assert (dict(report.path_calls), report.warnings, report.functions["main"]["line"]) == (NAMED, "", 2)
@@ -77,7 +83,12 @@ def test_plugins_loaded_in_turn_keep_their_names():
     }"""
     functions = record(build(host), "./first.so", "./other.so", "./first.so").json["functions"]
     assert {(row["module"], row["name"]): row["calls"] for row in functions} == {
-        **{("first.so", "entry"): 2, ("first.so", "first"): 2, ("other.so", "entry"): 1, ("other.so", "other"): 1}
+        **{
+            ("first.so", "entry"): 2,
+            ("first.so", "first"): 2,
+            ("other.so", "entry"): 1,
+            ("other.so", "other"): 1,
+        }
     }
 
 
@@ -116,7 +127,11 @@ def test_fortran_procedures_have_their_source_names():
     assert report.path_calls["main;heat;solve;grid::relax"] == 1
 
 
-@pytest.mark.parametrize("damage", [lambda text: text[: len(text) // 2], lambda text: text.replace(b"hidden", b"hodden")], ids=["cut", "changed"])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda text: text[: len(text) // 2], lambda text: text.replace(b"hidden", b"hodden")],
+    ids=["cut", "changed"],
+)
 def test_damaged_stored_names_are_not_believed(damage):
     limbtrace("record", build(SOURCE, *INSTRUMENT))
     (store,) = Path("limbtrace.data").glob("*/symbols*")

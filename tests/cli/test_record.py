@@ -16,12 +16,18 @@ PLAIN = '#include <stdio.h>\nint main(void) { puts("ran"); return 3; }'
 def test_the_program_keeps_its_streams_arguments_and_status(sample):
     script = f'cat; printf "[%s]" "$@"; echo oops >&2; exec {sample} 7'
     result = limbtrace("record", "sh", "-c", script, "sh", "-o", "a b", "", input="in\n", status=7)
-    assert (result.stdout, result.stderr) == ("in\n[-o][a b][]1 55\n", "oops\n")
+    assert result.stdout == "in\n[-o][a b][]1 55\n"
+    assert (
+        result.stderr
+        == "limbtrace: sh has no instrumented functions; recording what it starts or loads\noops\n"
+    )
     (process,) = json_report("--processes")["processes"]
     assert (process["command"], process["ending"], process["status"]) == (f"{sample} 7", "exit", 7)
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1], ids=lambda number: number.name)
+@pytest.mark.parametrize(
+    "number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1], ids=lambda number: number.name
+)
 def test_a_signal_reaches_the_program_and_ends_record_alike(number):
     command = [LIMBTRACE, "record", "sh", "-c", "echo ready; exec sleep 100"]
     with subprocess.Popen(
@@ -55,7 +61,11 @@ def test_runs_of_different_modes_are_not_added_up(sample):
 
 @pytest.mark.parametrize(
     "flags, cause",
-    [([], "has no instrumented functions"), (["-pg"], "in place of -pg"), (["-static", *INSTRUMENT], "linked statically")],
+    [
+        ([], "has no instrumented functions"),
+        (["-pg"], "in place of -pg"),
+        (["-static", *INSTRUMENT], "linked statically"),
+    ],
     ids=["plain", "gprof", "static"],
 )
 def test_a_program_that_cannot_record_is_named_at_once_and_runs(flags, cause):
@@ -103,7 +113,8 @@ def test_wrong_usage_runs_nothing(arguments, env, message):
 
 
 @pytest.mark.parametrize(
-    "content, message", [(None, "No such file"), ("", "is empty"), ("gmon" * 200, "is not a limbtrace profile")]
+    "content, message",
+    [(None, "No such file"), ("", "is empty"), ("gmon data", "is not a limbtrace profile")],
 )
 def test_a_missing_empty_or_foreign_profile_gets_one_message(content, message):
     if content is not None:
@@ -120,7 +131,9 @@ def test_a_directory_without_runs_and_a_pipe_are_refused():
     assert "holds no runs" in limbtrace("report", ".", status=1).stderr
 
 
-@pytest.mark.parametrize("name", ["a b", "it's \"so\"", "größe", "=1+1,x", "line\nbreak\033[2J", "\udcff"], ids=ascii)
+@pytest.mark.parametrize(
+    "name", ["a b", 'it\'s "so"', "größe", "=1+1,x", "line\nbreak\033[2J", "\udcff"], ids=ascii
+)
 def test_odd_paths_work_and_stay_text(name, sample):
     Path(name).mkdir()
     program = shutil.copy(sample, Path(name, name).resolve())
@@ -150,7 +163,7 @@ def test_make_check_of_a_libtool_project_is_one_run_that_ranks_the_tests():
     run("autoreconf", "-i")
     run("./configure", "CFLAGS=-finstrument-functions")
     report = record("make", "-j", "check")
-    assert "limbtrace" not in report.run.stderr + report.warnings
+    assert (report.run.stderr + report.warnings).count("limbtrace") == 1  # that make itself has no hooks
     ranking = json_report("--processes", "--sort", "calls")["processes"]
     assert [(row["program"], row["calls"]) for row in ranking] == [("t-many", 101), ("t-few", 5)]
     assert len(list(Path("limbtrace.data").glob("*/*.process"))) == 2

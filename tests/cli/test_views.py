@@ -3,10 +3,11 @@
 import csv
 import io
 import re
+from itertools import pairwise
 
 import pytest
 from cli.sample import SAMPLE_CALLS, json_report, line_of, on_terminal, row_with, text_report
-from support import Report, limbtrace
+from support import Report, build, limbtrace, record
 
 NOTES = ("warnings", "hints")
 VIEWS = [
@@ -40,11 +41,11 @@ def test_csv_holds_what_json_holds(view, profile):
     rows = list(csv.DictReader(io.StringIO(text_report(view, "--format", "csv", profile))))
     records = next(value for key, value in document.items() if isinstance(value, list) and key not in NOTES)
     assert len(rows) == len(records) > 0
-    for row, record in zip(rows, records, strict=True):
+    for row, entry in zip(rows, records, strict=True):
         spelled = {None: "", True: "true", False: "false"}
         assert row == {
             key: spelled[value] if value is None or isinstance(value, bool) else str(value)
-            for key, value in record.items()
+            for key, value in entry.items()
             if key != "sizes"
         }
 
@@ -55,6 +56,16 @@ def test_every_view_fits_the_terminal_s_width(columns, profile):
         lines = on_terminal("report", *view, profile, columns=columns, env={"NO_COLOR": "1"}).splitlines()
         assert max(map(len, lines)) <= columns, view
         assert view or columns < 80 or len(lines) <= 23
+
+
+def test_a_deep_tree_keeps_its_names_on_a_narrow_terminal():
+    names = [f"function_at_depth_{depth}" for depth in range(40)]
+    source = "".join(
+        f"void {name}(void) {{ {callee}(); }}" for callee, name in pairwise(["getpid", *names[::-1]])
+    )
+    record(build(f"int getpid(void); {source} int main(void) {{ {names[0]}(); }}", "-finstrument-functions"))
+    shown = on_terminal("report", "--tree", "--limit", "0", env={"NO_COLOR": "1"})
+    assert re.findall(r"[└↳] (function\S*)", shown) == names
 
 
 def test_only_a_terminal_gets_colour(profile):
@@ -89,11 +100,15 @@ def test_reverse_tree_leads_from_a_function_to_its_callers(profile):
         paths[row["id"]] = f"{paths[row['parent']]}<{row['function']}".lstrip("<")
         calls[paths[row["id"]]] = row["calls"]
     assert calls == {"spin": 32, "spin<often": 31, "spin<often<main": 31, "spin<worker": 1}
+    assert row_with(text_report("--reverse", "--name", "spin", profile), "often").endswith("often < main")
 
 
 def test_recursion_lists_each_cycle(profile):
     cycles = json_report("--recursion", profile)["cycles"]
-    assert [(row["cycle"], row["recursive_calls"]) for row in cycles] == [("fib;fib", 176), ("even;odd;even", 5)]
+    assert [(row["cycle"], row["recursive_calls"]) for row in cycles] == [
+        ("fib;fib", 176),
+        ("even;odd;even", 5),
+    ]
     assert "recursive" in row_with(text_report("--tree", profile), "fib")
 
 
@@ -108,7 +123,9 @@ def test_modules_tell_traced_from_loaded(profile):
     assert (modules["sample"], modules["libc.so.6"]) == (SAMPLE_CALLS, 0)
 
 
-@pytest.mark.parametrize("key, field", [("self", "self_ns"), ("total", "total_ns"), ("calls", "calls"), ("max", "max_ns")])
+@pytest.mark.parametrize(
+    "key, field", [("self", "self_ns"), ("total", "total_ns"), ("calls", "calls"), ("max", "max_ns")]
+)
 def test_sorting_puts_the_largest_first(key, field, profile):
     values = [row[field] for row in json_report("--flat", "--sort", key, profile)["functions"]]
     assert values == sorted(values, reverse=True)
@@ -117,7 +134,9 @@ def test_sorting_puts_the_largest_first(key, field, profile):
 def test_filters_choose_rows(profile):
     def names(*options):
         document = json_report(*options, profile)
-        return [row.get("name") or row["function"] for row in document.get("functions") or document["contexts"]]
+        return [
+            row.get("name") or row["function"] for row in document.get("functions") or document["contexts"]
+        ]
 
     assert names("--flat", "--sort", "name", "--limit", "3") == ["asleep", "chatty", "even"]
     assert names("--flat", "--sort", "calls", "--threshold", "50%") == ["tick"]

@@ -1,3 +1,4 @@
+#include "cli/util/abbreviate.h"
 #include "cli/util/table.h"
 #include "cli/util/text.h"
 #include "cli/util/units.h"
@@ -62,16 +63,47 @@ static void test_shortened_text_fits_and_stays_valid(void)
     }
 }
 
+static void test_abbreviation_gives_up_the_least_useful_parts_first(void)
+{
+    const char *name = "std::map<int, std::pair<int, int> >::at(int const&) const";
+    const char *path = "leaf < caller < middle < outer < main";
+
+    CU_ASSERT(is(abbreviate(name, 60), name));
+    CU_ASSERT(is(abbreviate(name, 40), "std::map<...>::at(int const&) const"));
+    CU_ASSERT(is(abbreviate(name, 30), "std::map<...>::at(...) const"));
+    CU_ASSERT(is(abbreviate("operator<(Number const&, Number const&)", 20), "operator<(...)"));
+    CU_ASSERT(is(abbreviate(path, 30), "leaf < caller < ... < main"));
+    CU_ASSERT(is(abbreviate(path, 20), "leaf < caller < ..."));
+    for (size_t width = 3; width < 60; width++) {
+        g_autofree char *short_name = abbreviate(name, width), *short_path = abbreviate(path, width);
+
+        CU_ASSERT(text_width(short_name) <= width && text_width(short_path) <= width);
+    }
+}
+
+static void test_bare_names_keep_only_scopes(void)
+{
+    CU_ASSERT(
+        is(bare_name("unsigned long num::twice<std::pair<int, int> >(void (*)(int)) const"), "num::twice"));
+    CU_ASSERT(is(bare_name("(anonymous namespace)::step(int)"), "(anonymous namespace)::step"));
+    CU_ASSERT(is(bare_name("Big::operator()(int)"), "Big::operator()"));
+    CU_ASSERT(is(bare_name("Big::operator unsigned long() const"), "Big::operator unsigned long"));
+    CU_ASSERT(is(bare_name("mpn_mul"), "mpn_mul"));
+}
+
 static char *laid_out(size_t width)
 {
-    static const struct column columns[] = {
-        {NULL, "Calls", UNIT_COUNT, 0}, {NULL, "Empty", UNIT_NS, 0}, {NULL, "Spare", UNIT_NS, 1}, {NULL, "Name", UNIT_TEXT, 0}};
+    static const struct column columns[] = {{NULL, "Calls", UNIT_COUNT, 0},
+                                            {NULL, "Empty", UNIT_NS, 0},
+                                            {NULL, "Spare", UNIT_NS, 1},
+                                            {NULL, "Name", UNIT_TEXT, 0}};
     g_autoptr(Table) table = table_new(columns, G_N_ELEMENTS(columns));
     char *written;
     size_t bytes;
     struct terminal terminal = {.stream = open_memstream(&written, &bytes), .width = width};
 
-    TABLE_ROW(table, cell_number(1234567), cell_null(), cell_number(5), cell_text("a_rather_long_function_name"));
+    TABLE_ROW(table, cell_number(1234567), cell_null(), cell_number(5),
+              cell_text("a_rather_long_function_name"));
     table_write_text(table, &terminal);
     fclose(terminal.stream);
     return written;
@@ -85,5 +117,8 @@ static void test_narrow_tables_lose_spare_columns_before_text(void)
 }
 
 UNIT_MAIN(UNIT_TEST(test_times_keep_three_digits_across_units), UNIT_TEST(test_names_cannot_steer_a_terminal),
-          UNIT_TEST(test_names_cannot_run_in_a_spreadsheet), UNIT_TEST(test_shortened_text_fits_and_stays_valid),
+          UNIT_TEST(test_names_cannot_run_in_a_spreadsheet),
+          UNIT_TEST(test_shortened_text_fits_and_stays_valid),
+          UNIT_TEST(test_abbreviation_gives_up_the_least_useful_parts_first),
+          UNIT_TEST(test_bare_names_keep_only_scopes),
           UNIT_TEST(test_narrow_tables_lose_spare_columns_before_text))

@@ -17,14 +17,12 @@ static const char *past_group(const char *start, const char brackets[2])
     return NULL;
 }
 
-static bool takes_arguments(const GString *before)
+/* Not so in "operator<<", in "a < b" or in "(anonymous namespace)". */
+static bool opens_arguments(const GString *before, char bracket)
 {
     if (before->len == 0 || g_str_has_suffix(before->str, "operator"))
         return false;
-
-    char last = before->str[before->len - 1];
-
-    return g_ascii_isalnum(last) || strchr("_>)]", last);
+    return !strchr(bracket == '<' ? " <" : " :", before->str[before->len - 1]);
 }
 
 /* Replaces each argument list in these brackets that is longer than the filler. */
@@ -34,7 +32,7 @@ static char *replace_lists(const char *text, const char brackets[2], const char 
     bool balanced = true;
 
     while (*text) {
-        bool opens = balanced && *text == brackets[0] && takes_arguments(result);
+        bool opens = balanced && *text == brackets[0] && opens_arguments(result, *text);
         const char *end = opens ? past_group(text, brackets) : NULL;
 
         balanced &= !opens || end;

@@ -79,7 +79,11 @@ def test_plugins_loaded_in_turn_keep_their_names():
         build(plugin, *INSTRUMENT, "-shared", "-fPIC", output=f"{name}.so")
     host = """#include <dlfcn.h>
     int main(int argc, char **argv) {
-        while (*++argv) { void *it = dlopen(*argv, RTLD_NOW); ((void (*)(void))dlsym(it, "entry"))(); dlclose(it); }
+        while (*++argv) {
+            void *plugin = dlopen(*argv, RTLD_NOW);
+            ((void (*)(void))dlsym(plugin, "entry"))();
+            dlclose(plugin);
+        }
     }"""
     functions = record(build(host), "./first.so", "./other.so", "./first.so").json["functions"]
     assert {(row["module"], row["name"]): row["calls"] for row in functions} == {
@@ -105,7 +109,8 @@ def test_static_functions_of_one_name_stay_apart(flags):
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_cxx_names_are_demangled_and_can_be_asked_for_without_parameters(compiler):
-    source = """namespace num { struct Big { int add(int n) const { return n; } int add(long n) const { return n; } };
+    source = """namespace num {
+    struct Big { int add(int n) const { return n; } int add(long n) const { return n; } };
     template <class T> T twice(T n) { return n + n; } }
     int main() { return num::Big().add(0) + num::Big().add(0L) + num::twice(0); }"""
     report = record(build(source, *INSTRUMENT, compiler=compiler))

@@ -9,6 +9,11 @@ static uint64_t self_ns(const struct context *context)
     return context->figures.self_ns;
 }
 
+static uint64_t cpu_ns(const struct context *context)
+{
+    return context->figures.self_ns - MIN(context->figures.self_off_cpu_ns, context->figures.self_ns);
+}
+
 static uint64_t calls(const struct context *context)
 {
     return context->figures.calls;
@@ -38,6 +43,11 @@ static uint64_t thread_ns(const struct thread *thread)
     return thread->total_ns;
 }
 
+static uint64_t thread_cpu_ns(const struct thread *thread)
+{
+    return thread->total_ns - MIN(thread->off_cpu_ns, thread->total_ns);
+}
+
 static uint64_t thread_calls(const struct thread *thread)
 {
     return thread->calls;
@@ -56,6 +66,8 @@ static uint64_t thread_limbs(const struct thread *thread)
 const struct metric metrics[METRICS] = {
     [METRIC_TIME] = {"time", "time", MEASURES_TIME, self_ns, thread_ns, false, format_ns, "wall",
                      "nanoseconds", "ns"},
+    [METRIC_CPU] = {"cpu", "processor time", MEASURES_OFF_CPU, cpu_ns, thread_cpu_ns, false, format_ns, "cpu",
+                    "nanoseconds", "CpuNs"},
     [METRIC_CALLS] = {"calls", "calls", MEASURES_CALLS, calls, thread_calls, true, format_count, "calls",
                       "count", "Calls"},
     [METRIC_WAITING] = {"waiting", "time off the processor", MEASURES_OFF_CPU, waiting_ns, thread_waiting_ns,

@@ -19,7 +19,7 @@ struct metric {
     const char *callgrind_event;
 };
 
-enum { METRIC_TIME, METRIC_CALLS, METRIC_WAITING, METRIC_SAMPLES, METRIC_LIMBS, METRICS };
+enum { METRIC_TIME, METRIC_CPU, METRIC_CALLS, METRIC_WAITING, METRIC_SAMPLES, METRIC_LIMBS, METRICS };
 
 extern const struct metric metrics[METRICS];
 

@@ -92,7 +92,8 @@ static struct entry *entry_named(struct comparison *comparison, GPtrArray *array
 static void add_amounts(const struct addition *addition, struct entry *entry, uint64_t total, uint64_t self,
                         const struct figures *figures)
 {
-    bool of_time = addition->comparison->metric == &metrics[METRIC_TIME];
+    const struct metric *metric = addition->comparison->metric;
+    bool of_time = metric == &metrics[METRIC_TIME] || metric == &metrics[METRIC_CPU];
     const uint64_t amounts[AMOUNTS] = {[AMOUNT_TOTAL] = total,
                                        [AMOUNT_SELF] = self,
                                        [AMOUNT_ERROR] = of_time ? figures->error_ns : 0,

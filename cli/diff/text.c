@@ -158,7 +158,7 @@ void diff_write_verdict(const struct diff_request *request)
         fprintf(request->stream, "  %s\n", safe);
     }
     if (gate->verdict == VERDICT_INCONCLUSIVE)
-        fputs("Record more runs, raise the threshold, or gate on --metric calls or limbs.\n",
+        fputs("Record more runs, raise the threshold, or gate on --metric cpu, calls or limbs.\n",
               request->stream);
 }
 

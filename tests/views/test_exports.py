@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -21,6 +22,14 @@ def export(kind, profile, *options):
 
 def figures(report, field):
     return {name: function[field] for name, function in report.functions.items()}
+
+
+def context_totals(report):
+    """They are the functions' totals but for what folding recursion moves, which stacks cannot express."""
+    totals = Counter()
+    for context in report.contexts.values():
+        totals[context["function"]] += context["total_ns"]
+    return totals
 
 
 @pytest.fixture(params=["recorded", "random"])
@@ -64,8 +73,16 @@ def pprof_top(path, *options):
 
 def test_pprof_shows_the_reports_times_and_calls(profile):
     report, path = Report(profile), export("pprof", profile)
-    assert pprof_top(path, "-unit=ns") == (figures(report, "self_ns"), figures(report, "total_ns"))
+    self_ns, total_ns = pprof_top(path, "-unit=ns")
+    assert (self_ns, total_ns) == (figures(report, "self_ns"), context_totals(report))
     assert pprof_top(path, "-sample_index=calls")[0] == figures(report, "calls")
+
+
+def test_processor_time_and_waiting_add_up_to_time(recorded):
+    path = export("pprof", recorded())
+    cpu_ns, waiting_ns = (pprof_top(path, "-unit=ns", f"-sample_index={kind}")[0] for kind in ("cpu", "off_cpu"))
+    assert waiting_ns["worker"] > 19 * MS
+    assert Counter(cpu_ns) + Counter(waiting_ns) == +Counter(figures(Report(recorded()), "self_ns"))
 
 
 def test_pprof_keeps_overloads_apart():

@@ -87,7 +87,7 @@ def test_top_finds_the_program_from_its_id_from_records_or_from_the_profile(runn
 
 def test_top_shows_calls_when_there_is_no_time(recorded):
     text = limbtrace("top", recorded("--mode", "count")).stdout
-    assert "215 calls (time is not measured)" in text and re.search(r"206  spin\n", text)
+    assert "216 calls (time is not measured)" in text and re.search(r"206  spin\n", text)
 
 
 def test_top_keeps_hostile_names_off_the_terminal():

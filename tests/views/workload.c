@@ -1,6 +1,7 @@
 /* A small program with what views must get right: a shared callee, recursion and a second thread. */
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define NOINLINE __attribute__((noinline))
 
@@ -34,6 +35,7 @@ static NOINLINE void descend(int depth)
 static void *worker(void *unused)
 {
     light();
+    usleep(20000);
     return unused;
 }
 

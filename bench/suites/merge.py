@@ -1,0 +1,45 @@
+"""How the time and memory of `merge` grow with the number of profiles."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from harness import Bench, print_table
+
+COUNTS = [10, 100, 1000]
+LEVELS = 8
+
+
+def wide_program() -> str:
+    """Each level has two functions that both call the next two: 511 contexts."""
+    lines = [f"void a{LEVELS}(void) {{}} void b{LEVELS}(void) {{}}"]
+    for level in range(LEVELS - 1, 0, -1):
+        lines += [f"void {name}{level}(void) {{ a{level + 1}(); b{level + 1}(); }}" for name in "ab"]
+    return "\n".join([*lines, "int main(void) { for (int i = 0; i < 20; i++) a1(), b1(); }"])
+
+
+def megabytes(paths: list[Path]) -> float:
+    return sum(file.stat().st_size for path in paths for file in path.glob("*/*")) / 1e6
+
+
+def run(bench: Bench) -> None:
+    folder = bench.scratch / "merge"
+    shutil.rmtree(folder, ignore_errors=True)
+    (bench.scratch / "wide.c").write_text(wide_program())
+    program = bench.compile("wide", "-O0", "-finstrument-functions", "wide.c")
+    profiles = [folder / str(number) for number in range(COUNTS[-1])]
+    for profile in profiles:
+        bench.run(bench.limbtrace, "record", "-o", profile, program)
+    rows = []
+    for count in COUNTS:
+        result = folder / f"sum-{count}"
+        with subprocess.Popen([bench.limbtrace, "merge", "-o", result, *profiles[:count]]) as merge:
+            _, status, usage = os.wait4(merge.pid, 0)
+        if status != 0:
+            raise SystemExit("merge failed")
+        ms_each = 1000 * (usage.ru_utime + usage.ru_stime) / count
+        rows.append([count, megabytes(profiles[:count]), megabytes([result]), ms_each, usage.ru_maxrss / 1e3])
+    shutil.rmtree(folder)
+    header = ["Profiles", "Input, MB", "Result, MB", "CPU ms a profile", "Peak memory, MB"]
+    print_table("Merging recordings of 511 contexts", header, rows)

@@ -2,7 +2,8 @@ lib_LTLIBRARIES += libtrace/liblimbtrace.la
 include_HEADERS += libtrace/limbtrace.h
 
 # Hooks unwind through their own frames, and must not call libc functions that a program can replace.
-RUNTIME_CFLAGS = -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-lto
+RUNTIME_CFLAGS = -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-lto \
+    $(BRANCH_CFLAGS)
 
 libtrace_liblimbtrace_la_CFLAGS = $(AM_CFLAGS) $(RUNTIME_CFLAGS)
 libtrace_liblimbtrace_la_SOURCES = \

@@ -22,6 +22,18 @@ WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes 
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])])
 
+# LIMBTRACE_ALIGN_BRANCHES
+# Skylake decodes a branch slowly if it touches a 32-byte boundary, which adds a sixth to the hooks' cost.
+AC_DEFUN([LIMBTRACE_ALIGN_BRANCHES],
+[AC_CACHE_CHECK([for the flag that aligns branches], [limbtrace_cv_align_branches],
+  [limbtrace_cflags=$CFLAGS
+  for limbtrace_cv_align_branches in -Wa,-mbranches-within-32B-boundaries -mbranches-within-32B-boundaries none; do
+    CFLAGS="$limbtrace_cflags -Werror $limbtrace_cv_align_branches"
+    AC_COMPILE_IFELSE([AC_LANG_SOURCE([[extern int probe;]])], [break])
+  done
+  CFLAGS=$limbtrace_cflags])
+AC_SUBST([BRANCH_CFLAGS], [${limbtrace_cv_align_branches%none}])])
+
 AC_DEFUN([LIMBTRACE_CHECK_PLATFORM],
 [AC_CACHE_CHECK([for 64-bit Linux with glibc], [limbtrace_cv_platform],
   [AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <limits.h>

@@ -49,8 +49,10 @@ bool read_process_header(GBytes *bytes, const char *file_name, struct process_re
         return fail(error, "%s is empty", file_name);
     *header = (struct process_record){0};
     memcpy(header, start, MIN(size, sizeof *header));
-    if (size >= sizeof *header && memcmp(header->magic, (char[sizeof header->magic]){0}, sizeof header->magic) == 0)
-        return fail(error, "%s holds nothing: its process ended, or is still starting, before its first call", file_name);
+    if (size >= sizeof *header &&
+        memcmp(header->magic, (char[sizeof header->magic]){0}, sizeof header->magic) == 0)
+        return fail(error, "%s holds nothing: its process ended, or is still starting, before its first call",
+                    file_name);
     if (memcmp(header->magic, FORMAT_MAGIC, sizeof header->magic) != 0)
         return fail(error, "%s is not a limbtrace profile", file_name);
     if (header->version > FORMAT_VERSION)

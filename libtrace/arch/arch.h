@@ -26,6 +26,9 @@
 /* Stores on either side reach a signal handler, or the file after SIGKILL, in the order written. */
 #define IN_ORDER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
+/* Makes the compiler finish a value here and forget what it came from, which frees those registers. */
+#define OPAQUE(variable) __asm__ volatile("" : "+r"(variable))
+
 #define RETURN_ADDRESS() ((uint64_t)__builtin_return_address(0))
 
 #if defined(__x86_64__)

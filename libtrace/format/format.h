@@ -56,9 +56,9 @@ enum edge_flag {
     EDGE_AT_HOOK = 128, /* but not for the innermost of them, which was being entered or left */
 };
 
-/* Bounds, both included, on the distance in bytes between two stack pointers. Empty when low > high. */
+/* Distances in bytes between two stack pointers: count of them, from low up. */
 struct stack_range {
-    int32_t low, high;
+    uint32_t low, count;
 };
 
 /* The calls from one place in one context to one function. The first edge into a context also stands for

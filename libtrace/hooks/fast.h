@@ -10,29 +10,38 @@
 #include "libtrace/stack/timing.h"
 #include "libtrace/tree/durations.h"
 
+/* Orders the modes so that the cheaper one is, the fewer branches it takes. */
+#define FALLS_THROUGH(condition) __builtin_expect_with_probability(condition, 1, 0.6)
+
 static ALWAYS_INLINE uint64_t gate_state(const struct thread_record *thread)
 {
-    return thread->gate ^ this_process.key;
+    uint64_t state = thread->gate ^ this_process.key;
+
+    OPAQUE(state);
+    return state;
 }
 
-/* NULL unless the call is a known one from the top frame, and there is room for its own. */
+/* NULL unless the call is a known one from the top frame, and there is room for its own. It tries one slot,
+ * the edge's own or so many after it: a loop, or loads in another order, would cost five saved registers. */
 static ALWAYS_INLINE struct edge_record *expected_edge(const struct thread_record *thread,
-                                                       const struct frame *top, struct hook hook)
+                                                       const struct frame *top, struct hook hook,
+                                                       uint64_t displacement)
 {
     const struct edge_record *parent = top->edge->context;
+    uint64_t slot = edge_hash(parent, hook.hook_return, hook.call_site) + displacement;
+
+    OPAQUE(slot);
+    IN_ORDER();
+
     const struct table *table = thread->edge_table;
+    struct edge_record *edge = table->slots[slot & table->mask];
 
-    for (uint64_t slot = edge_hash(parent, hook.hook_return, hook.call_site);; slot++) {
-        struct edge_record *edge = table->slots[slot & table->mask];
-
-        if (LIKELY(edge->hook_return == hook.hook_return) && LIKELY(edge->parent == parent) &&
-            LIKELY(edge->call_site == hook.call_site) && LIKELY(edge->function == hook.function) &&
-            LIKELY(range_holds(edge->entry_range, top->stack - hook.stack)) &&
-            LIKELY(top < thread->top_limit))
-            return edge;
-        if (edge == &no_edge)
-            return NULL;
-    }
+    if (UNLIKELY(edge->hook_return != hook.hook_return) || UNLIKELY(edge->parent != parent) ||
+        UNLIKELY(edge->call_site != hook.call_site) || UNLIKELY(edge->function != hook.function) ||
+        UNLIKELY(!range_holds(edge->entry_range, top->stack - hook.stack)) ||
+        UNLIKELY(top >= thread->top_limit))
+        return NULL;
+    return edge;
 }
 
 static ALWAYS_INLINE bool is_expected_exit(const struct frame *top, struct hook hook)
@@ -99,60 +108,99 @@ static ALWAYS_INLINE void enter_untimed(struct thread_record *thread, struct fra
         *function_open = FRAME_NESTED;
 }
 
+static ALWAYS_INLINE void enter_adaptive(struct thread_record *thread, struct frame *top,
+                                         struct edge_record *edge, uint64_t stack)
+{
+    if (UNLIKELY(--edge->untimed_left < 0))
+        return enter_edge(thread->worker, edge, stack);
+    enter_untimed(thread, top, edge, stack, true);
+}
+
+/* False if the call is left for another path. */
+static ALWAYS_INLINE bool try_entry_in(enum gate state, struct thread_record *thread, struct hook hook,
+                                       uint64_t displacement)
+{
+    struct frame *top = thread->top;
+    struct edge_record *edge = expected_edge(thread, top, hook, displacement);
+
+    if (!edge)
+        return false;
+    IN_ORDER();
+    if (state == GATE_EXACT)
+        enter_exact(thread, top, edge, hook.stack);
+    else if (state == GATE_COUNT)
+        enter_untimed(thread, top, edge, hook.stack, false);
+    else
+        enter_adaptive(thread, top, edge, hook.stack);
+    return true;
+}
+
+static ALWAYS_INLINE bool try_entry(struct hook hook, uint64_t displacement)
+{
+    struct thread_record *thread = current_thread;
+
+    if (UNLIKELY(!thread))
+        return false;
+
+    uint64_t state = gate_state(thread);
+
+    if (FALLS_THROUGH(state == GATE_PAUSED))
+        return true;
+    if (FALLS_THROUGH(state == GATE_COUNT))
+        return try_entry_in(GATE_COUNT, thread, hook, displacement);
+    if (FALLS_THROUGH(state == GATE_EXACT))
+        return try_entry_in(GATE_EXACT, thread, hook, displacement);
+    return LIKELY(state == GATE_ADAPTIVE) && try_entry_in(GATE_ADAPTIVE, thread, hook, displacement);
+}
+
 /* edge_flags says what kind of hook this is: 0 for the compiler's. */
 static ALWAYS_INLINE void hook_enter(struct hook hook, uint16_t edge_flags)
 {
-    struct thread_record *thread = current_thread;
-    uint64_t state = LIKELY(thread) ? gate_state(thread) : GATE_CHECK;
-    struct edge_record *edge;
+    if (UNLIKELY(!try_entry(hook, 0)))
+        enter_displaced(hook.function, hook.call_site, hook.hook_return, hook.stack, edge_flags);
+}
 
-    if (LIKELY(state == GATE_EXACT)) {
-        struct frame *top = thread->top;
+static ALWAYS_INLINE bool try_exit_in(enum gate state, struct thread_record *thread, struct hook hook)
+{
+    struct frame *top = thread->top;
+    struct edge_record *edge = top->edge;
 
-        if (LIKELY(edge = expected_edge(thread, top, hook)))
-            return enter_exact(thread, top, edge, hook.stack);
-    } else if (state == GATE_PAUSED) {
-        return;
-    } else if (LIKELY(state <= GATE_ADAPTIVE)) {
-        struct frame *top = thread->top;
-
-        if (LIKELY(edge = expected_edge(thread, top, hook))) {
-            if (!edge->estimate)
-                return enter_untimed(thread, top, edge, hook.stack, false);
-            if (UNLIKELY(edge->untimed_left <= 0))
-                return enter_edge(thread->worker, edge, hook.stack);
-            edge->untimed_left--;
-            return enter_untimed(thread, top, edge, hook.stack, true);
-        }
+    if (!is_expected_exit(top, hook))
+        return false;
+    if (UNLIKELY(top->marks > FRAME_NESTED)) {
+        exit_top(thread->worker);
+    } else if (state == GATE_EXACT) {
+        exit_exact(thread, top);
+    } else {
+        if (state == GATE_ADAPTIVE)
+            *edge->function_open = (uint8_t)top->marks;
+        frame_release(thread, top, edge);
     }
-    enter_generally(hook.function, hook.call_site, hook.hook_return, hook.stack, edge_flags);
+    return true;
+}
+
+static ALWAYS_INLINE bool try_exit(struct hook hook)
+{
+    struct thread_record *thread = current_thread;
+
+    if (UNLIKELY(!thread))
+        return false;
+
+    uint64_t state = gate_state(thread);
+
+    if (FALLS_THROUGH(state == GATE_PAUSED))
+        return true;
+    if (FALLS_THROUGH(state == GATE_COUNT))
+        return try_exit_in(GATE_COUNT, thread, hook);
+    if (FALLS_THROUGH(state == GATE_EXACT))
+        return try_exit_in(GATE_EXACT, thread, hook);
+    return LIKELY(state == GATE_ADAPTIVE) && try_exit_in(GATE_ADAPTIVE, thread, hook);
 }
 
 static ALWAYS_INLINE void hook_exit(struct hook hook)
 {
-    struct thread_record *thread = current_thread;
-    uint64_t state = LIKELY(thread) ? gate_state(thread) : GATE_CHECK;
-
-    if (LIKELY(state == GATE_EXACT)) {
-        struct frame *top = thread->top;
-
-        if (is_expected_exit(top, hook))
-            return LIKELY(top->marks <= FRAME_NESTED) ? exit_exact(thread, top) : exit_top(thread->worker);
-    } else if (state == GATE_PAUSED) {
-        return;
-    } else if (LIKELY(state <= GATE_ADAPTIVE)) {
-        struct frame *top = thread->top;
-
-        if (is_expected_exit(top, hook)) {
-            struct edge_record *edge = top->edge;
-
-            if (UNLIKELY(top->marks > FRAME_NESTED))
-                return exit_top(thread->worker);
-            *edge->function_open = (uint8_t)top->marks;
-            return frame_release(thread, top, edge);
-        }
-    }
-    exit_generally(hook.function, hook.call_site, hook.hook_return, hook.stack);
+    if (UNLIKELY(!try_exit(hook)))
+        exit_generally(hook.function, hook.call_site, hook.hook_return, hook.stack);
 }
 
 #endif

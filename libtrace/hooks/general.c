@@ -137,6 +137,13 @@ void enter_generally(uint64_t function, uint64_t call_site, uint64_t hook_return
     }
 }
 
+void enter_displaced(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack,
+                     uint16_t edge_flags)
+{
+    if (!try_entry((struct hook){function, call_site, hook_return, stack}, 1))
+        enter_generally(function, call_site, hook_return, stack, edge_flags);
+}
+
 void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack)
 {
     struct hook hook = {function, call_site, hook_return, stack};

@@ -5,7 +5,9 @@
 
 #include "libtrace/process/worker.h"
 
-/* The members of struct hook, in any state of the thread. */
+/* The members of struct hook, in any state of the thread. The first tries the table's next slot. */
+void enter_displaced(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack,
+                     uint16_t edge_flags);
 void enter_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack,
                      uint16_t edge_flags);
 void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack);

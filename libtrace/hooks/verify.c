@@ -12,14 +12,13 @@ enum { CONTEXTS_THAT_READ_THE_NAME = 16 };
 
 static void widen(struct stack_range *range, uint64_t distance)
 {
-    int32_t bytes = (int32_t)distance;
+    int64_t bytes = (int32_t)distance, low = (int32_t)range->low, end = low + range->count;
 
     if (bytes != (int64_t)distance)
         return;
-    if (bytes < range->low)
-        range->low = bytes;
-    if (bytes > range->high)
-        range->high = bytes;
+    low = range->count == 0 || bytes < low ? bytes : low;
+    end = range->count == 0 || bytes >= end ? bytes + 1 : end;
+    *range = (struct stack_range){(uint32_t)low, (uint32_t)(end - low)};
 }
 
 /* A call into a module that can be unloaded must check, each time, that it is still the same one. */

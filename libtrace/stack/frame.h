@@ -38,7 +38,7 @@ struct hook {
 
 static ALWAYS_INLINE bool range_holds(struct stack_range range, uint64_t distance)
 {
-    return (int64_t)distance >= range.low && (int64_t)distance <= range.high;
+    return (uint32_t)distance - range.low < range.count;
 }
 
 static ALWAYS_INLINE struct frame *frame_reserve(struct thread_record *thread, struct frame *top,

@@ -5,7 +5,7 @@
 enum {
     HOT_CALLS = 4096,       /* an edge's first calls are all timed */
     SHORT_PER_GAP = 10,     /* and so are all that last a microsecond on average */
-    MOST_WEIGHT = 64,       /* otherwise at least one in so many */
+    MOST_WEIGHT = 256,      /* otherwise at least one in so many */
     INVERSE_VARIANCE = 300, /* as few as keep the total's standard error near 6% */
     DECISION_CALLS = 64,
 };

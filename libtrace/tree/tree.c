@@ -2,8 +2,6 @@
 
 #include "libtrace/format/buckets.h"
 
-static const struct stack_range empty_range = {INT32_MAX, INT32_MIN};
-
 /* Every edge to a function shares one flag, which is set while the function is on the stack. */
 struct function_state {
     uint64_t function;
@@ -128,7 +126,7 @@ static struct edge_record *allocate_edge(struct tree *tree)
 
     if (!edge)
         return NULL;
-    edge->entry_range = edge->verified_range = empty_range;
+    edge->exit_range.count = 1;
     edge->min_ticks = UINT64_MAX;
     if (estimate_bytes)
         edge->estimate = (struct estimate_record *)((char *)(edge + 1) + bucket_bytes);

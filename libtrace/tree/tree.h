@@ -26,10 +26,14 @@ struct edge_key {
     uint16_t function_module, hook_module, site_module;
 };
 
+/* A hook knows the parent last, so only the addresses go through the multiplication. */
 static ALWAYS_INLINE uint64_t edge_hash(const struct edge_record *parent, uint64_t hook_return,
                                         uint64_t call_site)
 {
-    return hash_word((uint64_t)parent + hook_return + call_site * 8);
+    uint64_t hash = (hook_return + call_site * 8) * 0x61c88647 >> 18;
+
+    OPAQUE(hash);
+    return (hash + (uint64_t)parent) / CACHE_LINE;
 }
 
 /* Begins an empty tree in a zeroed record. The caller has set file, max_contexts and the arenas. */

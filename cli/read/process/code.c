@@ -167,7 +167,8 @@ void code_place_call(struct code *code, const struct edge_record *edge, struct c
     site->module = module->module;
     site->address = return_address - 1 - module->record.bias;
 
-    /* Where libc starts a thread or ends a handler tells nobody anything, and its debug file is slow to open. */
+    /* Where libc starts a thread or ends a handler tells nobody anything, and its debug file is slow to open.
+     */
     if ((!site->caller || site->by_signal) && g_str_has_prefix(module->module->name, "libc.so"))
         return;
 

@@ -1,7 +1,10 @@
-# Examples follow --enable-profiling. gprof reads only the executable, so its modes link the kernels into it.
+# Examples follow --enable-profiling. gprof counts only calls that stay inside the executable, so its modes link
+# the kernels and GMP into it.
+FOR_GPROF = $(filter %prof,$(PROFILING_MODE))
+EXAMPLE_GMP = $(if $(FOR_GPROF),-l:libgmp.a,-lgmp)
 EXAMPLE_CFLAGS = $(AM_CFLAGS) $(PROFILING_CFLAGS)
 EXAMPLE_LINK = -no-install $(PROFILING_LDFLAGS)
-GMP_EXAMPLE_LINK = $(EXAMPLE_LINK) $(if $(filter %prof,$(PROFILING_MODE)),-static)
+GMP_EXAMPLE_LINK = $(EXAMPLE_LINK) $(if $(FOR_GPROF),-static)
 GMP_EXAMPLE_PARTS = libtrace/link/kernels_anchor.o liblimbtrace-mpn.la \
     $(if $(filter instrument,$(PROFILING_MODE)),$(TRACER_LDADD))
 
@@ -17,10 +20,10 @@ noinst_PROGRAMS += examples/multiply examples/pi
 examples_multiply_CFLAGS = $(EXAMPLE_CFLAGS)
 examples_multiply_LDFLAGS = $(GMP_EXAMPLE_LINK)
 examples_multiply_DEPENDENCIES = $(GMP_EXAMPLE_PARTS)
-examples_multiply_LDADD = $(GMP_EXAMPLE_PARTS) -lgmp
+examples_multiply_LDADD = $(GMP_EXAMPLE_PARTS) $(EXAMPLE_GMP)
 
 examples_pi_CFLAGS = $(EXAMPLE_CFLAGS)
 examples_pi_LDFLAGS = $(GMP_EXAMPLE_LINK)
 examples_pi_DEPENDENCIES = $(GMP_EXAMPLE_PARTS)
-examples_pi_LDADD = $(GMP_EXAMPLE_PARTS) -lgmp
+examples_pi_LDADD = $(GMP_EXAMPLE_PARTS) $(EXAMPLE_GMP)
 endif

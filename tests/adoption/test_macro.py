@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import LIB, PREFIX, Report, build, need, run
+from support import INSTRUMENT, LIB, PREFIX, Report, build, need, run
 from support.projects import pkg_config_environment
 
 CONFIGURE_AC = """
@@ -61,8 +61,8 @@ def nowhere():
     return [f"LDFLAGS=-L{os.getcwd()}", "PKG_CONFIG=false"]
 
 
-def hook_calls(source, flags):
-    assembly = build(source, *flags, "-S", compiler="clang", output="out.s").read_text()
+def hook_calls(source, flags, compiler="clang"):
+    assembly = build(source, *flags, "-S", compiler=compiler, output="out.s").read_text()
     return len(re.findall(r"(callq?|bl)\s+__cyg_profile_func_enter", assembly))
 
 
@@ -166,7 +166,7 @@ def test_clang_hooks_inlined_functions_but_no_intrinsic(configure):
     need("clang")
     flags = configure("--enable-profiling", "CC=clang").flags["CFLAGS"]
     assert hook_calls(INTRINSICS, ["-O2", "-finstrument-functions"]) > 2
-    assert hook_calls(INTRINSICS, flags) == 2
+    assert hook_calls(INTRINSICS, flags) == 2 == hook_calls(INTRINSICS, INSTRUMENT, "gcc")
     assert recorded_calls(INLINED, flags) == {"main": 1, "main;inner": 1}
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import LIB, run
+from support import BUILD, LIB, run
 
 LISTS = {
     "liblimbtrace.so.0": "tracer.txt",
@@ -21,6 +21,8 @@ def test_exports_are_the_listed_ones(library):
     listing = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIB / library).stdout
     public = (Path(__file__).parent / "exports" / LISTS[library]).read_text()
     exported = {PATH_SUFFIX.sub("", name) for name in listing.split()}
+    if library == "liblimbtrace.so.0" and 'SAMPLER_BUILT "yes"' in (BUILD / "config.h").read_text():
+        public += (Path(__file__).parent / "exports/sampler.txt").read_text()
     assert exported == set(public.split()), f"hide it, or list it in tests/build/exports/{LISTS[library]}"
 
 

@@ -1,6 +1,7 @@
 """The tarball and the Debian packages."""
 
 import re
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -9,11 +10,8 @@ from support import BUILD, INSTRUMENT, SOURCE, Report, limbtrace, need, run
 from support.projects import EXAMPLES
 
 
-@pytest.fixture
-def unpacked(tmp_path):
-    """The source as `make dist` ships it."""
-    run("make", "-C", BUILD, "distdir", f"distdir={tmp_path}/source", f"top_distdir={tmp_path}/source")
-    return tmp_path / "source"
+def tracked_files():
+    return run(SOURCE / "scripts/list-files").stdout.splitlines()
 
 
 @pytest.mark.slow
@@ -25,7 +23,7 @@ def test_distcheck_passes_and_ships_every_tracked_file():
     tarball = BUILD / f"{limbtrace('--version').stdout.strip().replace(' ', '-')}.tar.gz"
     with tarfile.open(tarball) as archive:
         shipped = {name.partition("/")[2] for name in archive.getnames()}
-    assert shipped >= {"configure", *run(SOURCE / "scripts/list-files").stdout.splitlines()}
+    assert shipped >= {"configure", *tracked_files()}
 
 
 def test_debian_asks_for_each_library_that_dev_installs():
@@ -35,10 +33,13 @@ def test_debian_asks_for_each_library_that_dev_installs():
 
 
 @pytest.mark.extended
-def test_debian_packages_run_the_main_job_and_leave_libtrace3_alone(unpacked):
+def test_debian_packages_run_the_main_job_and_leave_libtrace3_alone():
     need("dpkg-buildpackage", "dh")
-    quick = {"DEB_BUILD_OPTIONS": "nocheck noautodbgsym parallel=1", "DEB_CFLAGS_APPEND": "-O1 -g0"}
-    run("dpkg-buildpackage", "--no-sign", "--build=binary", cwd=unpacked, env=quick, timeout=1500)
+    for name in tracked_files():
+        Path("source", name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(SOURCE / name, Path("source", name))
+    quick = {"DEB_BUILD_OPTIONS": "nocheck noautodbgsym", "DEB_CFLAGS_APPEND": "-O1 -g0"}
+    run("dpkg-buildpackage", "--no-sign", "--build=binary", cwd="source", env=quick, timeout=1500)
     packages = {path.name.partition("_")[0]: path for path in Path().glob("*.deb")}
     assert set(packages) == {"limbtrace", "liblimbtrace0", "liblimbtrace-mpn0", "liblimbtrace-dev"}
 

@@ -32,6 +32,7 @@ AS_IF([test "$host_cpu" != x86_64], [sampler="no: it needs x86-64"],
   [AC_CHECK_HEADER([libunwind-x86_64.h], [sampler=yes],
     [sampler="no: it needs libunwind (on Debian: libunwind-dev)"])])
 AM_CONDITIONAL([BUILD_SAMPLER], [test "$sampler" = yes])
+AC_DEFINE_UNQUOTED([SAMPLER_BUILT], ["$sampler"], [Whether the tracer can sample: "yes", or "no: " and why.])
 LIMBTRACE_SUMMARY([sampler], [$sampler])
 
 dnl The command.

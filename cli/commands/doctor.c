@@ -38,6 +38,8 @@ static struct cell hooks_cell(const struct binary *binary)
         return cell_text(binary->calls_mcount ? "instrument, gprof" : "instrument");
     if (binary->calls_mcount)
         return cell_text("gprof");
+    if (binary->has_zones)
+        return cell_text("zones");
     return cell_styled(STYLE_DIM, cell_text(binary_is_opaque(binary) ? "unknown" : "none"));
 }
 

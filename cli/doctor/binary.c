@@ -147,6 +147,7 @@ static void read_hooks(struct binary *binary, Elf *elf, unsigned machine)
     binary->calls_hooks = calls(elf, machine, ENTER_HOOK);
     binary->calls_mcount =
         calls(elf, machine, "mcount") || calls(elf, machine, "_mcount") || calls(elf, machine, "__fentry__");
+    binary->has_zones = is_imported(find_symbol(elf, "limbtrace_zone_begin"));
     binary->writes_gmon = find_symbol(elf, "_mcleanup").st_name != 0;
     binary->has_kernels = is_defined(find_in_table(elf, SHT_DYNSYM, "__gmpn_add_n"));
 }

@@ -24,6 +24,7 @@ struct binary {
     bool library;     /* cannot be run by itself */
     bool calls_hooks; /* __cyg_profile_func_enter */
     bool calls_mcount;
+    bool has_zones;
     bool writes_gmon;    /* linked with -pg */
     bool has_kernels;    /* exports GMP's kernels, as libgmp and liblimbtrace-mpn do */
     enum hook_body body; /* its definition of the hooks */

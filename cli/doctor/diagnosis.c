@@ -13,6 +13,7 @@ struct reach {
     const struct binary *hooked;  /* the first module with hooks */
     const struct binary *lost;    /* the first whose calls miss the tracer on a plain run */
     const struct binary *blocker; /* whose hooks win even under record */
+    const struct binary *zoned;   /* the first module with zones */
 };
 
 static struct reach trace_hooks(const struct program *program)
@@ -24,6 +25,8 @@ static struct reach trace_hooks(const struct program *program)
         const struct binary *plain = program_hook_owner(program, caller, false);
         const struct binary *recorded = program_hook_owner(program, caller, true);
 
+        if (caller->has_zones)
+            reach.zoned = caller;
         if (!caller->calls_hooks)
             continue;
         reach.hooked = caller;
@@ -99,6 +102,14 @@ static void advise_on_hooks(struct diagnosis *diagnosis, const struct program *p
     }
 }
 
+static void advise_on_zones(struct diagnosis *diagnosis, const struct program *program,
+                            const struct binary *zoned)
+{
+    FIND(diagnosis, "No module has hooks, but the tracer gets the zones of %s, also on a plain run.",
+         zoned->name);
+    suggest_run(diagnosis, program, "");
+}
+
 static void advise_on_gprof(struct diagnosis *diagnosis, const struct program *program)
 {
     g_autofree char *command = command_for(program);
@@ -144,6 +155,9 @@ static void advise_on_kernels(struct diagnosis *diagnosis, const struct program 
     else if (hooked && kernels && !kernels->calls_hooks)
         FIND(diagnosis, "The kernels in %s have no hooks. Link with -llimbtrace-mpn-instrument to see them.",
              kernels->name);
+    if (gmp && program_executable(program)->calls_mcount && program_executable(program)->has_kernels)
+        FIND(diagnosis, "gprof does not count the calls that %s makes to the kernels. Link it statically.",
+             gmp->name);
     if (hooked && has_untraced_gmp(program))
         FIND(diagnosis, "To see the calls inside %s too, run it under: limbtrace record --library libgmp",
              gmp->name);
@@ -205,6 +219,8 @@ struct diagnosis *diagnose(const struct program *program)
              "limbtrace record follows those too.");
     if (reach.hooked)
         advise_on_hooks(diagnosis, program, &reach);
+    else if (reach.zoned)
+        advise_on_zones(diagnosis, program, reach.zoned);
     else
         advise_without_hooks(diagnosis, program);
     advise_on_kernels(diagnosis, program, reach.hooked != NULL);

@@ -1,5 +1,6 @@
 #include "cli/doctor/machine.h"
 #include "cli/record/preload.h"
+#include "config.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,6 +14,8 @@
 #ifdef __x86_64__
 #include <sys/platform/x86.h>
 #endif
+
+#define UNWINDER "libunwind-x86_64.so.8"
 
 static char *read_setting(const char *path)
 {
@@ -67,6 +70,8 @@ char *machine_sampling(void)
     int error = try_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
     g_autofree char *paranoia = read_setting("/proc/sys/kernel/perf_event_paranoid");
 
+    if (!g_str_equal(SAMPLER_BUILT, "yes"))
+        return g_strdup(SAMPLER_BUILT " when limbtrace is built");
     if (!error)
         return g_strdup("perf_event_open");
     if (is_refusal(error))
@@ -104,10 +109,10 @@ char *machine_counters(void)
 
 char *machine_unwinder(void)
 {
-    void *library = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
+    void *library = dlopen(UNWINDER, RTLD_LAZY | RTLD_LOCAL);
 
     if (!library)
-        return g_strdup("libunwind.so.8 is missing, and sampling needs it (on Debian: libunwind8)");
+        return g_strdup(UNWINDER " is missing, and sampling needs it (on Debian: libunwind8)");
     dlclose(library);
-    return g_strdup("libunwind.so.8");
+    return g_strdup(UNWINDER);
 }

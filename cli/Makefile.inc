@@ -47,6 +47,8 @@ cli_libcli_a_SOURCES += \
     cli/symbols/dwarf_index.c cli/symbols/elf_index.c cli/symbols/module_file.c cli/symbols/names.c \
     cli/symbols/resolver.c cli/symbols/spans.c cli/symbols/store.c cli/symbols/symbols.c
 
+cli_libcli_a_SOURCES += cli/commands/control.c cli/control/live.c
+
 include cli/pgo/Makefile.inc
 
 cli_libcli_a_SOURCES += cli/read/process/samples.c cli/read/process/sampling.c libtrace/format/events.c

@@ -23,6 +23,7 @@ static const struct command {
     {"export", export_command, "Write an HTML report, or a profile for another tool"},
     {"diff", diff_command, "Compare two profiles, or gate on the change"},
     {"merge", merge_command, "Add profiles up"},
+    {"control", control_command, "Start, stop, reset or save a running program's recording"},
     {"top", top_command, "Watch a running program's hottest functions"},
     {NULL, NULL, NULL},
 };

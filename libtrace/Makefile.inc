@@ -9,6 +9,8 @@ libtrace_liblimbtrace_la_CFLAGS = $(AM_CFLAGS) $(RUNTIME_CFLAGS)
 libtrace_liblimbtrace_la_SOURCES = \
     libtrace/api/control.c \
     libtrace/api/save.c \
+    libtrace/api/threads.c \
+    libtrace/api/zones.c \
     libtrace/clock/clock.c \
     libtrace/format/mpi_job.c \
     libtrace/format/events.c \
@@ -16,6 +18,7 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/hooks/calibrate.c \
     libtrace/hooks/general.c \
     libtrace/hooks/hooks.c \
+    libtrace/hooks/pauses.c \
     libtrace/hooks/slow.c \
     libtrace/hooks/verify.c \
     libtrace/process/archive.c \
@@ -27,6 +30,7 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/process/settings.c \
     libtrace/process/threads.c \
     libtrace/process/worker.c \
+    libtrace/stack/adopt.c \
     libtrace/stack/coroutines.c \
     libtrace/stack/repair.c \
     libtrace/stack/stack.c \
@@ -41,9 +45,11 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/tree/adaptive.c \
     libtrace/tree/durations.c \
     libtrace/tree/merge.c \
+    libtrace/tree/reset.c \
     libtrace/tree/table.c \
     libtrace/tree/tree.c \
     libtrace/unwind/dwarf.c \
+    libtrace/unwind/entry_hook.c \
     libtrace/unwind/expression.c \
     libtrace/unwind/rule.c \
     libtrace/unwind/tables.c \

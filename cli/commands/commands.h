@@ -7,6 +7,7 @@ int diff_command(int argc, char **argv);
 int export_command(int argc, char **argv);
 int merge_command(int argc, char **argv);
 int doctor_command(int argc, char **argv);
+int control_command(int argc, char **argv);
 int record_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int pgo_command(int argc, char **argv);

@@ -84,6 +84,10 @@ static GArray *list_threads(struct image *image)
             break;
         }
         thread.record.name[THREAD_NAME_BYTES - 1] = '\0';
+        if (image_thread_is_void(image, &thread.record)) {
+            memset(thread.record.lost_calls, 0, sizeof thread.record.lost_calls);
+            thread.record.state = thread.record.state == THREAD_RUNNING ? THREAD_RUNNING : THREAD_UNUSED;
+        }
         if (thread.record.state != THREAD_UNUSED)
             g_array_append_val(threads, thread);
     }

@@ -87,6 +87,6 @@ struct forecast forecast_recording(const char *const *command, char **environmen
         return forecast;
     g_free(forecast.diagnosis);
     return POSSIBLE("%s started paused, and made no call after recording was started\n"
-                    "  Call limbtrace_start() in it, or record without --paused.",
+                    "  Start it with limbtrace control or limbtrace_start(), or record without --paused.",
                     command[0]);
 }

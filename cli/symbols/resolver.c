@@ -127,6 +127,7 @@ static struct code_frame frame_in(struct resolver *resolver, const struct scope 
         scope->entry ? elf_index_find(resolver->elf, scope->entry + resolver->dwarf_bias).symbol : NULL;
     struct code_frame frame = scope_frame(resolver, scope, symbol, address);
 
+    frame.entry = scope->entry ? scope->entry + resolver->dwarf_bias : 0;
     frame.host = g_hash_table_lookup(resolver->hosts, scope);
     if (!frame.host) {
         struct code_frame host = frame_in(resolver, scope->host, address);

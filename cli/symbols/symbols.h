@@ -19,7 +19,7 @@ struct code_frame {
     const char *name;   /* as in struct function; never NULL: nameless code gets "MODULE+0xADDRESS" */
     const char *symbol; /* NULL for nameless code */
     const char *variant;
-    uint64_t entry;                /* the function's ELF virtual address; 0 if inlined or unknown */
+    uint64_t entry;                /* the function's ELF virtual address; 0 if it has no copy of its own */
     struct source_line definition; /* where the function is defined */
     struct source_line at;         /* the instruction's line, or the line of the call that was inlined here */
     unsigned discriminator;        /* of at */

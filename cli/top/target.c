@@ -42,7 +42,7 @@ static char *descendants_process_file(guint64 pid)
 char *recording_of_process(unsigned pid, GError **error)
 {
     if (kill((pid_t)pid, 0) != 0) {
-        fail(error, "cannot watch process %u: %s\n  Give the id of a running process of yours, or a profile.",
+        fail(error, "cannot reach process %u: %s\n  Give the id of a running process of yours, or a profile.",
              pid, g_strerror(errno));
         return NULL;
     }
@@ -53,7 +53,8 @@ char *recording_of_process(unsigned pid, GError **error)
     if (!own && !descendants)
         fail(error,
              "process %u is not recording, nor is any of its children\n"
-             "  Start it with limbtrace record, or link it with -ltrace.",
+             "  Start it with limbtrace record, or link it with -ltrace. If it starts paused, set "
+             "LIMBTRACE_OUT.",
              pid);
     return descendants ? g_path_get_dirname(descendants) : own;
 }

@@ -1,4 +1,5 @@
 #include "libtrace/hooks/slow.h"
+#include "libtrace/hooks/verify.h"
 #include "libtrace/limbtrace.h"
 
 #include <errno.h>
@@ -10,22 +11,31 @@ int limbtrace_start(void)
 
     if (!process)
         return ENOMEM;
-    process_set_paused(process, false);
+    process_control(process, CONTROL_START);
 
     /* This creates the file, so that a failure can be returned. */
     slow_begin(&section, CALLER_STACK());
-    if (section.worker)
-        gate_set(section.worker->tree.record, GATE_CHECK);
     slow_end(&section);
+    verify_position(RETURN_ADDRESS(), CALLER_STACK());
     return process->settings->disabled ? EPERM : process->error;
 }
 
-int limbtrace_stop(void)
+static int control(enum control change)
 {
     struct process *process = process_get();
 
     if (!process)
         return ENOMEM;
-    process_set_paused(process, true);
+    process_control(process, change);
     return 0;
+}
+
+int limbtrace_stop(void)
+{
+    return control(CONTROL_STOP);
+}
+
+int limbtrace_reset(void)
+{
+    return control(CONTROL_RESET);
 }

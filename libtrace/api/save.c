@@ -1,5 +1,6 @@
 #include "libtrace/clock/clock.h"
 #include "libtrace/hooks/slow.h"
+#include "libtrace/hooks/verify.h"
 #include "libtrace/limbtrace.h"
 
 #include <errno.h>
@@ -53,11 +54,8 @@ int limbtrace_save(const char *profile)
         return EINVAL;
     if (!process || !process->file)
         return ENODATA;
-    if (slow_begin(&section, CALLER_STACK())) {
-        if (!section.worker->jumped)
-            slow_catch_up(&section);
-        gate_set(section.worker->tree.record, GATE_CHECK);
-    }
+    verify_position(RETURN_ADDRESS(), CALLER_STACK());
+    slow_begin(&section, CALLER_STACK());
 
     int error = save_to(profile, process->file->header);
 

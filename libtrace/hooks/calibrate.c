@@ -3,6 +3,7 @@
 #include "libtrace/clock/clock.h"
 #include "libtrace/hooks/hooks.h"
 #include "libtrace/hooks/slow.h"
+#include "libtrace/limbtrace.h"
 #include "libtrace/system/text.h"
 
 /* With this many calls in a round, its ticks are the cost of one call in units of 1/COST_SCALE. */
@@ -45,6 +46,12 @@ static NOINLINE uint64_t sized_probe(uint64_t value, unsigned steps)
     value = chain(value, steps);
     leave((void *)sized_probe, __builtin_return_address(0));
     return value;
+}
+
+static NOINLINE uint64_t zone_probe(uint64_t value, unsigned steps)
+{
+    LIMBTRACE_ZONE("probe");
+    return chain(value, steps);
 }
 
 struct trial {
@@ -118,11 +125,12 @@ static void measure_costs(struct worker *worker, struct hook_cost costs[HOOK_KIN
     uint64_t hooked_chain = measure(worker, (struct trial){hooked_probe, CHAIN_STEPS, 0}).ticks;
 
     timed.hidden = excess(timed.inside + timed.outside, excess(hooked_chain, bare_chain));
-    costs[HOOK_TIMED] = costs[HOOK_LIBRARY] = costs[HOOK_ZONE] = timed;
+    costs[HOOK_TIMED] = costs[HOOK_LIBRARY] = timed;
     if (worker_header(worker)->mode == MODE_ADAPTIVE)
         costs[HOOK_UNTIMED] = measure_cost(worker, hooked_probe, ROUND_CALLS);
     costs[HOOK_SIZED] = measure_cost(worker, sized_probe, 0);
-    costs[HOOK_SIZED].hidden = timed.hidden;
+    costs[HOOK_ZONE] = measure_cost(worker, zone_probe, 0);
+    costs[HOOK_SIZED].hidden = costs[HOOK_ZONE].hidden = timed.hidden;
 }
 
 static void measure_hooks(struct process *process, struct hook_cost costs[HOOK_KINDS])
@@ -139,6 +147,7 @@ static void measure_hooks(struct process *process, struct hook_cost costs[HOOK_K
     if (record && worker_start(worker, record)) {
         uint64_t section = slow_interrupt();
 
+        worker->calibrating = true;
         current_thread = record;
         current_worker = worker;
         measure_costs(worker, costs);

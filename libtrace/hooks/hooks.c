@@ -23,6 +23,8 @@ EXPORTED void __cyg_profile_func_enter(void *function, void *call_site)
 EXPORTED void __cyg_profile_func_exit(void *function, void *call_site)
     __attribute__((alias("limbtrace_hook_exit")));
 
+void own_entry_hook(void *function, void *call_site) __attribute__((alias("limbtrace_hook_enter")));
+
 static uint32_t saturate(size_t limbs)
 {
     return limbs < UINT32_MAX ? (uint32_t)limbs : UINT32_MAX;

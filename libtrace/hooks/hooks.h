@@ -5,13 +5,12 @@
 #define LIBTRACE_HOOKS_HOOKS_H
 
 #include "libtrace/arch/arch.h"
-
-#include <stddef.h>
+#include "libtrace/limbtrace.h"
 
 EXPORTED void limbtrace_hook_enter(void *function, void *call_site);
 EXPORTED void limbtrace_hook_exit(void *function, void *call_site);
 
-/* Gives the innermost call its operand sizes in limbs. second is 0 for a function with one size. */
-EXPORTED void limbtrace_operand_sizes(size_t first, size_t second);
+/* The entry hook's own address, whatever the program has made of its name. */
+HIDDEN void own_entry_hook(void *function, void *call_site);
 
 #endif

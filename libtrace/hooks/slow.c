@@ -1,6 +1,7 @@
 #include "libtrace/hooks/slow.h"
 
 #include "libtrace/clock/clock.h"
+#include "libtrace/hooks/pauses.h"
 #include "libtrace/process/threads.h"
 #include "libtrace/stack/timing.h"
 
@@ -11,52 +12,23 @@ enum { DEEPEST_SECTION_BYTES = 16 << 10 };
 /* Not a flag but a place, so that it cannot stick when the handler of a stack overflow jumps away. */
 static THREAD_LOCAL uint64_t section_stack;
 
-/* Whoever resumes the recording clears the pause and then asks for a check. Looking again after the gate is
- * shut makes sure that this request is not overwritten. */
-static void shut_gate(const struct process *process, struct thread_record *thread)
-{
-    gate_set(thread, GATE_PAUSED);
-    if (!process_is_paused(process) && !process->error && !process->settings->disabled)
-        gate_set(thread, GATE_CHECK);
-}
-
+/* A paused process needs its file only if another is to start it. */
 static struct worker *begin_thread(struct process *process)
 {
-    if (process_is_paused(process) || !process_file(process)) {
-        shut_gate(process, current_thread = &process->idle);
+    bool was_idle = current_thread && current_thread->gate - process->key < GATE_STATES;
+
+    if ((process_is_paused(process) && !process->settings->controllable) || !process_file(process) ||
+        process_is_paused(process)) {
+        pauses_idle(process);
         return NULL;
     }
 
     struct worker *worker = thread_begin(process, &process->unrecorded_loss);
 
     current_thread = worker ? worker->tree.record : &process->unrecorded;
+    if (worker)
+        pauses_join(worker, was_idle);
     return worker;
-}
-
-/* The thread's clock skips pauses. Calls that were open stay so, and those that returned meanwhile are found
- * like any other dead frames. False during a pause. */
-static bool follow_pauses(struct worker *worker)
-{
-    struct thread_record *thread = worker->tree.record;
-    const struct process_record *header = worker_header(worker);
-    uint64_t pause_ticks = __atomic_load_n(&header->pause_ticks, __ATOMIC_SEQ_CST);
-    uint64_t missed_ticks = __atomic_load_n(&header->paused_ticks, __ATOMIC_SEQ_CST) - thread->paused_ticks;
-
-    if (missed_ticks) {
-        thread->paused_ticks += missed_ticks;
-        thread->setup_ticks += missed_ticks;
-        timing_forget_waits(worker);
-    }
-    if (!process_is_paused(worker->process))
-        return true;
-    if (!worker->jumped) {
-        worker->jump_target_stack = 0;
-        if (pause_ticks && header->mode != MODE_COUNT)
-            timing_advance(worker, pause_ticks);
-    }
-    worker->jumped = true;
-    shut_gate(worker->process, thread);
-    return false;
 }
 
 static struct worker *prepare_thread(void)
@@ -71,7 +43,7 @@ static struct worker *prepare_thread(void)
 
     if (worker->tree.record->gate != process->key + open)
         gate_set(worker->tree.record, open);
-    return follow_pauses(worker) && open != GATE_PAUSED ? worker : NULL;
+    return pauses_follow(worker) && open != GATE_PAUSED ? worker : NULL;
 }
 
 bool slow_begin(struct slow_section *section, uint64_t stack)
@@ -109,6 +81,8 @@ void slow_end(const struct slow_section *section)
             timing_forget_waits(worker);
         thread->setup_ticks +=
             clock_ticks(worker_header(worker)) + worker->process->system_call_ticks - section->start_ticks;
+        if (worker->jumped)
+            gate_set(thread, GATE_CHECK);
     }
     section_stack = 0;
     errno = section->saved_errno;

@@ -4,6 +4,7 @@
 #include "libtrace/hooks/slow.h"
 #include "libtrace/process/modules.h"
 #include "libtrace/process/threads.h"
+#include "libtrace/stack/adopt.h"
 #include "libtrace/stack/repair.h"
 #include "libtrace/stack/stack.h"
 
@@ -125,7 +126,15 @@ void verify_exit(const struct hook *hook)
         if (found) {
             widen(&top->edge->exit_range, hook->stack - top->stack);
             stack_pop(section.worker);
+        } else {
+            adopt_leave_inlined(section.worker, hook);
         }
     }
     slow_end(&section);
+}
+
+/* The exit of a function that is never entered. */
+void verify_position(uint64_t return_address, uint64_t stack)
+{
+    verify_exit(&(struct hook){(uint64_t)verify_position, 0, return_address, stack});
 }

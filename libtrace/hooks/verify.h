@@ -7,4 +7,8 @@
 void verify_entry(const struct hook *hook, uint16_t edge_flags);
 void verify_exit(const struct hook *hook);
 
+/* Brings the thread's frames and their times up to date, for a function of the runtime that is no hook and
+ * has that return address and caller's stack pointer. */
+void verify_position(uint64_t return_address, uint64_t stack);
+
 #endif

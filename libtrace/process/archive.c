@@ -55,6 +55,9 @@ static struct archive *new_archive(struct process *process, const char *name)
 
 bool archive_thread(struct process *process, struct tree *tree)
 {
+    if (tree_is_void(tree))
+        return true;
+
     const char *name = tree->record->name;
     struct archive *archive = take_archive(process, name);
 
@@ -62,6 +65,8 @@ bool archive_thread(struct process *process, struct tree *tree)
         archive = take_archive(process, name = other_names);
     if (!archive && !(archive = new_archive(process, name)))
         return false;
+    if (tree_is_void(&archive->tree))
+        tree_reset(&archive->tree);
     tree_merge(&archive->tree, tree);
     __atomic_store_n(&archive->in_use, false, __ATOMIC_RELEASE);
     return true;

@@ -1,5 +1,6 @@
 #include "libtrace/process/modules.h"
 
+#include "libtrace/api/zones.h"
 #include "libtrace/system/loader.h"
 #include "libtrace/system/text.h"
 
@@ -113,6 +114,8 @@ void modules_of_key(struct process_file *file, struct edge_key *key)
     key->hook_module = module_at(file, key->hook_return);
     key->function_module = module_near(file, key->hook_module, key->function);
     key->site_module = module_near(file, key->hook_module, key->call_site);
+    if (key->flags & EDGE_ZONE)
+        zone_store(file, key);
 }
 
 bool module_is_unloadable(const struct process_file *file, uint16_t id)

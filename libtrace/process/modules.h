@@ -9,7 +9,7 @@
  */
 uint16_t module_at(struct process_file *file, uint64_t address);
 
-/* Fills in the modules of the key's three addresses. Signals must be blocked. */
+/* Fills in the modules of the key's three addresses, and stores a zone's name. Signals must be blocked. */
 void modules_of_key(struct process_file *file, struct edge_key *key);
 
 bool module_is_unloadable(const struct process_file *file, uint16_t id);

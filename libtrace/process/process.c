@@ -23,7 +23,9 @@ static struct process *new_process(const struct settings *settings)
     process->forked = parent != NULL;
     process->paused = parent ? process_is_paused(parent) : settings->paused;
     process->error = parent ? parent->error : 0;
-    process->idle.gate = process->key + GATE_CHECK;
+    process->missed_calls = process->paused || (parent && parent->missed_calls);
+    process->idle = &process->first_idle;
+    process->idle->gate = process->key + GATE_CHECK;
     process->unrecorded.gate = process->key + GATE_LOSING;
     return process;
 }
@@ -60,6 +62,19 @@ static void give_up(struct process *process, int error)
             "\n  The program runs on without recording. Set LIMBTRACE_OUT to a directory that it can write.");
 }
 
+static void move_idle_to_file(struct process *process, struct process_file *file)
+{
+    struct thread_record *idle = file_allocate(file, sizeof *idle);
+
+    if (!idle)
+        return;
+    idle->state = THREAD_UNUSED;
+    idle->gate = process->key + GATE_CHECK;
+    file_append(&file->header->threads, &file->last_thread, idle, offsetof(struct thread_record, next));
+    __atomic_store_n(&process->idle, idle, __ATOMIC_SEQ_CST);
+    gate_set(&process->first_idle, GATE_CHECK);
+}
+
 struct process_file *process_file(struct process *process)
 {
     struct process_file *file = __atomic_load_n(&process->file, __ATOMIC_ACQUIRE);
@@ -83,6 +98,11 @@ struct process_file *process_file(struct process *process)
         file_discard(created);
         return file;
     }
+    move_idle_to_file(process, created);
+    if (__atomic_load_n(&process->paused, __ATOMIC_SEQ_CST))
+        process_control(process, CONTROL_STOP);
+    else if (process->missed_calls)
+        created->header->resume_ticks = created->header->start_ticks;
     modules_record_permanent(created);
     calibrate(process);
     clock_refine(created->header);
@@ -97,26 +117,20 @@ bool process_is_paused(const struct process *process)
            (file && __atomic_load_n(&file->header->pause_ticks, __ATOMIC_SEQ_CST));
 }
 
-static void set_pause_ticks(struct process_record *header, bool paused)
+void process_control(struct process *process, enum control control)
 {
-    uint64_t now = clock_ticks(header), since = __atomic_load_n(&header->pause_ticks, __ATOMIC_SEQ_CST);
+    if (control != CONTROL_RESET) {
+        __atomic_store_n(&process->paused, control == CONTROL_STOP, __ATOMIC_SEQ_CST);
+        gate_set(&process->unrecorded, control == CONTROL_STOP ? GATE_CHECK : GATE_LOSING);
+    }
 
-    if (paused == (since != 0))
-        return;
-    if (!paused)
-        __atomic_add_fetch(&header->paused_ticks, now - since, __ATOMIC_SEQ_CST);
-    __atomic_store_n(&header->pause_ticks, paused ? now : 0, __ATOMIC_SEQ_CST);
-}
+    struct process_file *file = __atomic_load_n(&process->file, __ATOMIC_SEQ_CST);
 
-void process_set_paused(struct process *process, bool paused)
-{
-    struct process_file *file = __atomic_load_n(&process->file, __ATOMIC_ACQUIRE);
-
-    if (file)
-        set_pause_ticks(file->header, paused);
-    __atomic_store_n(&process->paused, paused, __ATOMIC_SEQ_CST);
-    gate_set(&process->idle, GATE_CHECK);
-    gate_set(&process->unrecorded, paused ? GATE_CHECK : GATE_LOSING);
+    if (file) {
+        control_apply(file->header, control, clock_ticks(file->header));
+        __atomic_store_n(&process->paused, false, __ATOMIC_SEQ_CST);
+    }
+    gate_set(&process->first_idle, GATE_CHECK);
     for (struct thread_record *thread = file ? file->header->threads : NULL; thread; thread = thread->next)
         gate_set(thread, GATE_CHECK);
 }

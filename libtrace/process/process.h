@@ -3,18 +3,22 @@
 #ifndef LIBTRACE_PROCESS_PROCESS_H
 #define LIBTRACE_PROCESS_PROCESS_H
 
+#include "libtrace/format/control.h"
 #include "libtrace/format/gate.h"
 #include "libtrace/process/file.h"
 
 struct process {
     /* Stand-ins for threads that have no record: one while nothing is recorded, one for want of room. */
-    struct thread_record idle, unrecorded;
+    struct thread_record first_idle, unrecorded;
+    struct thread_record *idle; /* first_idle, and then one in the file, where another process can open it */
 
     uint64_t key;
     const struct settings *settings;
     struct process_file *file; /* NULL until something is recorded */
     int error;                 /* why there will be no file */
-    bool paused, forked;
+    bool paused;               /* by a stop that the file does not show yet */
+    bool missed_calls;         /* there may be open calls that have no frame */
+    bool forked;
     enum loss unrecorded_loss;
 
     uint64_t system_call_ticks, cpu_clock_ticks; /* the least that these cost */
@@ -44,6 +48,6 @@ struct process_file *process_file(struct process *process);
 bool process_is_paused(const struct process *process);
 
 /* Async-signal-safe. Each thread notices at its next hook. */
-void process_set_paused(struct process *process, bool paused);
+void process_control(struct process *process, enum control control);
 
 #endif

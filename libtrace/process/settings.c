@@ -154,6 +154,7 @@ static void read_settings(struct settings *settings, char *const *environment)
     settings->paused = environment_value(environment, "LIMBTRACE_PAUSED")
                            ? read_choice(environment, "LIMBTRACE_PAUSED", CHOICES("0", "1"))
                            : &limbtrace_starts_paused != NULL;
+    settings->controllable = profile || environment_value(environment, "LIMBTRACE_PAUSED");
     settings->monotonic_clock = read_choice(environment, "LIMBTRACE_CLOCK", CHOICES("tsc", "monotonic"));
     settings->max_contexts = read_limit(environment, "LIMBTRACE_MAX_CONTEXTS", 2000000, UINT32_MAX);
     settings->max_depth = read_limit(environment, "LIMBTRACE_MAX_DEPTH", 1000000, UINT32_MAX);

@@ -10,6 +10,7 @@
 struct settings {
     bool disabled; /* a set-id program, or one of configure's probes */
     bool paused;
+    bool controllable; /* it has a file even while paused, so that `limbtrace control` can start it */
     bool monotonic_clock;
     enum recording_mode mode;
     uint64_t max_contexts, max_depth, max_bytes, max_threads;

@@ -15,9 +15,22 @@ enum { KEYS_WITHOUT_MALLOC = 32 };
 
 static pthread_key_t ending_key = KEYS_WITHOUT_MALLOC;
 
+static THREAD_LOCAL char given_name[THREAD_NAME_BYTES];
+
 void thread_read_name(struct thread_record *record)
 {
-    SYSTEM(prctl, PR_GET_NAME, record->name);
+    record->is_named = given_name[0] != '\0';
+    if (record->is_named)
+        copy_bytes(record->name, given_name, sizeof given_name);
+    else
+        SYSTEM(prctl, PR_GET_NAME, record->name);
+}
+
+void thread_set_name(const char *name)
+{
+    copy_bytes(given_name, name, string_length(name) + 1);
+    if (current_worker && current_worker->process == this_process.process)
+        thread_read_name(current_worker->tree.record);
 }
 
 /* Whatever is still open was left by pthread_exit or cancellation. */
@@ -34,6 +47,8 @@ static void note_ending(void *unused)
 
     if (slow_begin(&section, CALLER_STACK()))
         slow_catch_up(&section);
+    while (worker->asleep && record->top > worker->root)
+        stack_suspend(worker);
     stack_close_above(worker, worker->root);
     thread_read_name(record);
     record->end_ticks = record->last_ticks;
@@ -138,7 +153,8 @@ struct worker *thread_begin(struct process *process, enum loss *loss)
     thread_read_name(record);
     record->state = THREAD_RUNNING;
     if (parent) {
-        inherit_frames(worker, parent);
+        if (!parent->asleep)
+            inherit_frames(worker, parent);
         unmap_memory(parent, parent->mapped_bytes);
     }
     if (ending_key < KEYS_WITHOUT_MALLOC)
@@ -167,8 +183,10 @@ void threads_finish(struct process *process)
 {
     for (struct thread_record *record = process->file->header->threads; record; record = record->next) {
         if (record->state == THREAD_RUNNING) {
-            read_name_of(record);
-            record->last_wait_ns = timing_wait_since_last_hook(record);
+            if (!record->is_named)
+                read_name_of(record);
+            if (!process_is_paused(process))
+                record->last_wait_ns = timing_wait_since_last_hook(record);
         }
     }
 }

@@ -11,6 +11,9 @@ struct worker *thread_begin(struct process *process, enum loss *loss);
 /* Stores the calling thread's present name. */
 void thread_read_name(struct thread_record *record);
 
+/* Gives the calling thread a name, shorter than THREAD_NAME_BYTES, in place of the kernel's. */
+void thread_set_name(const char *name);
+
 /* Asks libc to tell us when threads end. No hook may call it. */
 void threads_watch_endings(void);
 

@@ -89,7 +89,7 @@ bool worker_start(struct worker *worker, struct thread_record *record)
     worker->generation = record->generation;
     worker->base_count = 0;
     worker->own_stack = 0;
-    worker->jumped = false;
+    worker->jumped = worker->asleep = worker->calibrating = false;
     worker->unwinder.readable_start = worker->unwinder.readable_end = 0;
     record->worker = worker;
     record->gate = worker->process->key + GATE_CHECK;

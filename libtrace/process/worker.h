@@ -31,6 +31,10 @@ struct worker {
     bool jumped;
     uint64_t jump_target_stack; /* 0 when it is not known */
 
+    bool asleep;             /* it has run hooks during a pause, so its frames are out of date */
+    bool calibrating;        /* its tree is thrown away */
+    struct arena open_calls; /* for stack/adopt.c */
+
     /* The outermost call that could not be recorded, while the gate is GATE_MUTED. */
     struct {
         uint64_t function, stack, depth;

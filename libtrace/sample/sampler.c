@@ -72,8 +72,8 @@ static void start_process(struct process *process)
     sampler.totals.rate_hz = settings->sample_rate_hz;
     sampler.totals.event_period = settings->event.period;
     copy_bytes(sampler.totals.event, settings->event_name, sizeof sampler.totals.event);
-    if (settings->mode == MODE_SAMPLE && process_file(process))
-        process_set_paused(process, process->paused);
+    if (settings->mode == MODE_SAMPLE)
+        process_file(process);
     restore_signals(mask);
     if (thread)
         sampled_thread_begin(thread);

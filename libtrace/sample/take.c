@@ -52,7 +52,7 @@ void take_last_counts(struct sampled_thread *thread)
 
 static struct edge_record *open_call(const struct thread_record *record)
 {
-    struct edge_record *edge = (struct edge_record *)(record->position & ~(uint64_t)POSITION_LEFT);
+    struct edge_record *edge = (struct edge_record *)(record->position & ~(uint64_t)POSITION_MARKS);
 
     return record->position & POSITION_LEFT ? edge->parent : edge;
 }

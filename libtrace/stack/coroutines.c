@@ -8,6 +8,8 @@ struct parked {
     struct frame *frames; /* start_ticks holds the time that each has run */
 };
 
+THREAD_LOCAL struct limbtrace_fiber *current_fiber;
+
 struct frame *coroutine_base(struct worker *worker)
 {
     stack_prune_bases(worker);
@@ -86,4 +88,40 @@ bool coroutine_resume(struct worker *worker, uint64_t stack)
     }
     parked->count = 0;
     return true;
+}
+
+/* The frames that a fiber left here are out of date if it has since run elsewhere, or is a new one. */
+void coroutine_switch(struct worker *worker, struct limbtrace_fiber *to)
+{
+    struct frame *base = coroutine_base(worker);
+
+    if (current_fiber)
+        worker->coroutine_stack = (uint64_t)current_fiber;
+    if (base)
+        coroutine_park(worker, base);
+    if (!to)
+        return;
+
+    struct parked *parked = find_parked(worker, (uint64_t)to);
+
+    if (to->last_thread != worker->tree.record) {
+        if (parked)
+            parked->count = 0;
+        if (to->last_thread)
+            worker->process->missed_calls = true;
+        to->last_thread = worker->tree.record;
+    }
+    coroutine_resume(worker, (uint64_t)to);
+}
+
+void coroutines_forget(struct worker *worker)
+{
+    for (uint64_t slot = 0; slot <= worker->parked->mask; slot++) {
+        struct parked *parked = worker->parked->slots[slot];
+
+        if ((void *)parked != &no_edge && parked->count > 0) {
+            parked->count = 0;
+            worker->process->missed_calls = true;
+        }
+    }
 }

@@ -1,5 +1,6 @@
 #include "libtrace/stack/repair.h"
 
+#include "libtrace/stack/adopt.h"
 #include "libtrace/stack/coroutines.h"
 #include "libtrace/stack/stack.h"
 #include "libtrace/stack/walk.h"
@@ -61,13 +62,27 @@ static bool ended_on_own_stack(struct worker *worker, const struct walk *walk)
     return walk->end == STEP_END && walk->last_stack == worker->own_stack;
 }
 
+/* The program has said which stack this is, so it does not matter how the walk ended. */
+static void examine_fiber(struct worker *worker, struct finding *found, struct frame *base)
+{
+    struct frame *outside = base ? base - 1 : stack_innermost(worker->tree.record);
+
+    found->survivor = found->walk.end == STEP_FAILED ? survivor_by_address(worker, &found->walk) : outside;
+    if (found->survivor <= outside) {
+        found->survivor = outside;
+        found->new_stack = true;
+    }
+}
+
 static struct finding examine(struct worker *worker, const struct hook *hook, bool entering)
 {
     for (;;) {
         struct finding found = {.walk = walk_stack(worker, hook, entering)};
         struct frame *base = coroutine_base(worker);
 
-        if (found.walk.end == STEP_FAILED) {
+        if (current_fiber && !found.walk.host) {
+            examine_fiber(worker, &found, base);
+        } else if (found.walk.end == STEP_FAILED) {
             found.survivor = survivor_by_address(worker, &found.walk);
         } else if (found.walk.host || ended_on_own_stack(worker, &found.walk)) {
             found.survivor = found.walk.host ? last_inlined(worker, found.walk.host) : worker->root;
@@ -102,14 +117,37 @@ static bool host_caught_jump(const struct worker *worker, const struct finding *
            (worker->jumped && target >= walk->real.stack && target < walk->real.frame_address);
 }
 
+/* A zone stays open around a catch, and an exception ends those that it passes through. */
+static struct frame *last_zone(const struct worker *worker, struct frame *host)
+{
+    struct frame *frame = last_inlined(worker, host);
+
+    while (frame > host && !(frame->edge->flags & EDGE_ZONE))
+        frame--;
+    return frame;
+}
+
 /* Under a signal, a reserved frame belongs to the hook that it interrupted. */
 static void close_dead_frames(struct worker *worker, const struct finding *found)
 {
-    struct frame *survivor = host_caught_jump(worker, found) ? found->walk.host : found->survivor;
+    struct frame *survivor =
+        host_caught_jump(worker, found) ? last_zone(worker, found->walk.host) : found->survivor;
 
     while (found->walk.crossed_signal && survivor < worker->tree.record->top && survivor[1].edge == &no_edge)
         survivor++;
     stack_close_above(worker, survivor);
+}
+
+/* A stack that has no frame yet may have calls that began unrecorded. True if *found has changed. */
+static bool adopt(struct worker *worker, const struct hook *hook, bool entering, struct finding *found)
+{
+    if (found->walk.host || !worker->process->missed_calls || worker->calibrating)
+        return false;
+    close_dead_frames(worker, found);
+    if (!adopt_open_calls(worker, hook, entering, found->new_stack ? FRAME_COROUTINE : 0))
+        return false;
+    *found = examine(worker, hook, entering);
+    return true;
 }
 
 /* One place in the code cannot be entered twice in one real frame, so the earlier entry has been left. */
@@ -139,6 +177,9 @@ struct arrival repair_for_entry(struct worker *worker, const struct hook *hook)
 {
     struct finding found = examine(worker, hook, true);
     const struct walk *walk = &found.walk;
+
+    adopt(worker, hook, true, &found);
+
     bool no_tables = walk->end == STEP_FAILED && walk->skipped == 0 && !walk->crossed_signal;
 
     close_dead_frames(worker, &found);
@@ -193,6 +234,8 @@ bool repair_for_exit(struct worker *worker, const struct hook *hook)
     struct finding found = examine(worker, hook, false);
     struct frame *leaving = find_leaving_frame(worker, hook, &found);
 
+    if (!leaving && adopt(worker, hook, false, &found))
+        leaving = find_leaving_frame(worker, hook, &found);
     if (leaving)
         stack_close_above(worker, leaving);
     else

@@ -81,7 +81,7 @@ static bool is_inlined_into(struct worker *worker, const struct frame *host, con
            (real->is_fragment || (rule && rule->function_start == real->function_start));
 }
 
-static bool skip_own_frames(struct cursor *cursor, const struct hook *hook)
+bool walk_to_hook(struct cursor *cursor, const struct hook *hook)
 {
     struct real_frame frame;
 
@@ -108,7 +108,7 @@ NOINLINE struct walk walk_stack(struct worker *worker, const struct hook *hook, 
     stack_prune_bases(worker);
     restart(&search, worker);
     cursor_start(&cursor, &worker->unwinder);
-    if (!skip_own_frames(&cursor, hook))
+    if (!walk_to_hook(&cursor, hook))
         return walk;
 
     for (; (walk.end = cursor_step(&cursor, &walk.real)) == STEP_DONE; walk.skipped++) {

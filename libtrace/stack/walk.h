@@ -21,6 +21,9 @@ struct walk {
 
 struct walk walk_stack(struct worker *worker, const struct hook *hook, bool entering);
 
+/* Moves a new cursor out of the runtime, to the code that called the hook. */
+bool walk_to_hook(struct cursor *cursor, const struct hook *hook);
+
 static inline bool frame_is_inlined(const struct frame *frame)
 {
     return frame->edge->flags & EDGE_INLINED;

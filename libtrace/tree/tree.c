@@ -88,9 +88,12 @@ static struct function_state *function_state(struct tree *tree, uint64_t functio
     return state;
 }
 
+/* An adopted call also stands for the functions that are inlined at its place. */
 static bool has_function(const struct edge_record *context, const struct edge_key *key)
 {
-    return context->function == key->function && context->function_module == key->function_module;
+    return context->function == key->function && context->function_module == key->function_module &&
+           !((context->flags ^ key->flags) & (EDGE_ADOPTED | EDGE_AT_HOOK)) &&
+           (!(key->flags & EDGE_ADOPTED) || context->hook_return == key->hook_return);
 }
 
 static struct edge_record *find_ancestor(const struct edge_key *key)

@@ -56,6 +56,12 @@ struct tally_record *tree_find_tally(const struct tree *tree, const struct edge_
 struct tally_record *tree_tally(struct tree *tree, struct edge_record *edge, enum tally_kind kind,
                                 uint64_t first_key, uint64_t second_key);
 
+/* Whether the process has been reset since these counts were made. */
+bool tree_is_void(const struct tree *tree);
+
+/* Zeroes the counts, and keeps the edges. */
+void tree_reset(struct tree *tree);
+
 /* Moves every count from source, whose thread has ended, to target. What does not fit is counted as lost. */
 void tree_merge(struct tree *target, struct tree *source);
 

@@ -12,11 +12,19 @@ struct loaded_module {
     struct symbol_table *table;
 };
 
+struct zone {
+    uint64_t key;
+    char *name, *file;
+    unsigned line;
+};
+
 struct code {
     struct profile *profile;
     struct symbols *symbols;
     GPtrArray *modules;    /* by id; NULL where there is none */
     GHashTable *functions; /* by struct code_frame */
+    GHashTable *zones;     /* struct zone, by its key */
+    bool filtered;
 };
 
 static void free_module(gpointer element)
@@ -39,13 +47,46 @@ static char *build_id_text(const struct module_record *record)
     return g_string_free(text, text->len == 0);
 }
 
+static uint64_t zone_key(uint64_t function, uint16_t module)
+{
+    return function ^ (uint64_t)module << 48;
+}
+
+static void free_zone(gpointer element)
+{
+    struct zone *zone = element;
+
+    g_free(zone->name);
+    g_free(zone->file);
+    g_free(zone);
+}
+
+static GHashTable *read_zones(struct image *image)
+{
+    GHashTable *zones = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_zone);
+    struct zone_record record = {.next = image->header.zones};
+
+    while (image_read(image, record.next, &record, sizeof record)) {
+        struct zone *zone = g_new(struct zone, 1);
+
+        *zone = (struct zone){zone_key(record.function, record.module), image_string(image, record.name),
+                              image_string(image, record.file), record.line};
+        g_hash_table_replace(zones, &zone->key, zone);
+    }
+    return zones;
+}
+
 struct code *code_open(struct image *image, struct symbols *symbols, struct profile *profile)
 {
     struct code *code = g_new(struct code, 1);
     struct module_record record = {.next = image->header.modules};
 
-    *code = (struct code){profile, symbols, g_ptr_array_new_with_free_func(free_module),
-                          g_hash_table_new(NULL, NULL)};
+    *code = (struct code){profile,
+                          symbols,
+                          g_ptr_array_new_with_free_func(free_module),
+                          g_hash_table_new(NULL, NULL),
+                          read_zones(image),
+                          image->header.filters != NULL};
     while (image_read(image, record.next, &record, sizeof record)) {
         if (record.id >= code->modules->len)
             g_ptr_array_set_size(code->modules, record.id + 1);
@@ -68,6 +109,7 @@ void code_free(struct code *code)
 {
     g_ptr_array_unref(code->modules);
     g_hash_table_unref(code->functions);
+    g_hash_table_unref(code->zones);
     g_free(code);
 }
 
@@ -133,6 +175,13 @@ struct function *code_callee(struct code *code, const struct edge_record *edge)
 {
     const struct loaded_module *module = module_with(code, edge->function_module);
     const struct loaded_module *hooked = module_with(code, edge->hook_module);
+    uint64_t key = zone_key(edge->function, edge->function_module);
+    const struct zone *zone = edge->flags & EDGE_ZONE ? g_hash_table_lookup(code->zones, &key) : NULL;
+
+    if (zone && zone->name)
+        return profile_function(code->profile, &(struct function){.name = zone->name,
+                                                                  .module = module ? module->module : NULL,
+                                                                  .source = {zone->file, zone->line}});
 
     /* The address that a function passes to its hooks is another module's when that one overrides it, or is a
      * program that has taken its address. */
@@ -147,6 +196,21 @@ struct function *code_callee(struct code *code, const struct edge_record *edge)
     return profile_function(code->profile, &(struct function){.name = name});
 }
 
+/* An instrumented function has its address taken, so one with no copy of its own has no hooks. */
+GPtrArray *code_inlined_ancestors(struct code *code, const struct edge_record *edge)
+{
+    const struct loaded_module *module = code->filtered ? NULL : module_with(code, edge->hook_module);
+    const struct code_frame *frame = module ? frame_before(module, edge->hook_return) : NULL;
+    GPtrArray *functions = g_ptr_array_new();
+
+    if (frame && (edge->flags & EDGE_AT_HOOK))
+        frame = frame->host;
+    for (; frame && frame->host; frame = frame->host)
+        if (frame->entry)
+            g_ptr_array_insert(functions, 0, function_of(code, module, frame));
+    return functions;
+}
+
 static struct source_line inlined_at(const struct code_frame *innermost, const struct function *callee)
 {
     for (const struct code_frame *frame = innermost; frame->host; frame = frame->host)
@@ -157,7 +221,7 @@ static struct source_line inlined_at(const struct code_frame *innermost, const s
 
 void code_place_call(struct code *code, const struct edge_record *edge, struct call_site *site)
 {
-    bool inlined = edge->flags & EDGE_INLINED;
+    bool inlined = edge->flags & (EDGE_INLINED | EDGE_ZONE);
     uint64_t return_address = inlined ? edge->hook_return : edge->call_site;
     const struct loaded_module *module = module_with(code, inlined ? edge->hook_module : edge->site_module);
 

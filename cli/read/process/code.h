@@ -19,6 +19,10 @@ void code_add_modules(struct code *code);
 
 struct function *code_callee(struct code *code, const struct edge_record *edge);
 
+/* The struct function that an adopted edge stands for besides its own, from the outermost inwards. None if
+ * there were filters, whose verdict on them is unknown. */
+GPtrArray *code_inlined_ancestors(struct code *code, const struct edge_record *edge);
+
 /* Fills in where the edge's calls were made: module, address, source and via. */
 void code_place_call(struct code *code, const struct edge_record *edge, struct call_site *site);
 

@@ -1,5 +1,7 @@
 #include "cli/read/process/edges.h"
 
+#include "libtrace/format/control.h"
+
 /* No program makes this many calls. */
 #define MOST_CALLS (UINT64_C(1) << 56)
 
@@ -35,9 +37,14 @@ static struct edge *add_edge(struct edges *edges, const struct edge_record *reco
     *edge = (struct edge){.record = *record,
                           .context = edge,
                           .index = edges->list->len,
-                          .open = (int64_t)record->call_ticks[0] < 0,
-                          .self_ticks = (double)record->self_ticks,
-                          .timed_calls = (double)record->calls};
+                          .open = (int64_t)record->call_ticks[0] < 0};
+    if (image_thread_is_void(edges->image, &edges->thread)) {
+        edge_forget_counts(&edge->record, edges->thread.last_ticks);
+        edge->record.tallies = NULL;
+        edge->record.estimate = NULL;
+    }
+    edge->self_ticks = (double)edge->record.self_ticks;
+    edge->timed_calls = (double)edge->record.calls;
     read_tallies(edges->image, edge);
     g_ptr_array_add(edges->list, edge);
     g_hash_table_insert(edges->by_pointer, (gpointer)pointer, edge);
@@ -64,7 +71,7 @@ static bool link_edge(struct edges *edges, const struct edge_record *record,
 
     edge->parent = parent;
     edge->context = has_context ? context : edge;
-    edges->has_recursion |= recursive;
+    edges->has_recursion |= recursive || (record->flags & EDGE_ADOPTED);
     return true;
 }
 
@@ -87,7 +94,7 @@ static void check_self_times(struct edges *edges)
 static void find_position(struct edges *edges)
 {
     uint64_t position = edges->thread.position;
-    struct edge *edge = edges_find(edges, GSIZE_TO_POINTER(position & ~(uint64_t)POSITION_LEFT));
+    struct edge *edge = edges_find(edges, GSIZE_TO_POINTER(position & ~(uint64_t)POSITION_MARKS));
 
     if (edge && (position & POSITION_LEFT))
         edge = edge->parent;
@@ -104,6 +111,11 @@ void edges_read(struct edges *edges, struct image *image, const struct thread_re
 
     struct edge_record record = thread->root;
 
+    if (image_thread_is_void(image, thread)) {
+        edges->thread.last_ticks = thread_ticks_after_reset(&image->header, thread);
+        edges->thread.slowest = NULL;
+        edges->thread.timeline_calls = 0;
+    }
     add_edge(edges, &record, GSIZE_TO_POINTER((uintptr_t)pointer + offsetof(struct thread_record, root)));
     for (const struct edge_record *next = record.next; image_read(image, next, &record, sizeof record);
          next = record.next) {
@@ -128,6 +140,10 @@ void edges_run_until(struct edges *edges, uint64_t process_ticks)
 
     if (thread->state != THREAD_RUNNING || more_ticks < 0)
         more_ticks = 0;
+    if (thread->position & POSITION_PAUSED) {
+        edges_root(edges)->self_ticks += (double)more_ticks;
+        more_ticks = 0;
+    }
     edges->position->self_ticks += (double)more_ticks;
     edges->position->record.off_cpu_ns += thread->last_wait_ns;
     FOR_EACH (struct edge, edge, edges->list) {

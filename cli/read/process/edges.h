@@ -35,6 +35,7 @@ struct edge {
 
     struct context_times times; /* only if it stands for a context */
     struct context *model;      /* where its figures went */
+    bool unused;                /* nothing has happened in or under it since a reset */
     bool folded;                /* into its host, which is then its model */
 };
 

@@ -19,6 +19,12 @@ bool image_read(struct image *image, const void *pointer, void *record, size_t b
 /* A copy of the string at such a pointer, or NULL. */
 char *image_string(struct image *image, const char *pointer);
 
+/* Whether the thread's counts are from before the latest reset. */
+static inline bool image_thread_is_void(const struct image *image, const struct thread_record *thread)
+{
+    return thread->reset_count != image->header.reset_count;
+}
+
 static inline double image_tick_ns(const struct image *image)
 {
     return (double)image->header.ns_per_tick / 0x1p32;

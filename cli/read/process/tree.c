@@ -61,7 +61,7 @@ static void add_calls(struct adder *adder, const struct edge *edge)
     struct usage *usage = usage_of(adder, edge->model->function);
     struct call_site place = {.caller = edge->parent->model,
                               .callee = edge->model,
-                              .inlined = record->flags & EDGE_INLINED,
+                              .inlined = (record->flags & (EDGE_INLINED | EDGE_ZONE)) == EDGE_INLINED,
                               .recursive = is_recursive(edge),
                               .by_signal = record->flags & EDGE_SIGNAL};
     double ticks = stack_ticks(edge, adder->profile->raw);
@@ -84,23 +84,38 @@ static void add_calls(struct adder *adder, const struct edge *edge)
     add_sizes(adder->profile, adder->edges->image, edge, adder->thread);
 }
 
+/* The functions that were inlined where an adopted call stood are open too, and the innermost has its time.
+ */
+static void add_inlined_ancestors(struct adder *adder, struct edge *edge)
+{
+    g_autoptr(GPtrArray) functions = code_inlined_ancestors(adder->code, &edge->record);
+
+    FOR_EACH (struct function, function, functions) {
+        edge->model = profile_context(adder->profile, edge->model, function);
+        edge->model->figures.open_calls += edge->open;
+    }
+}
+
 static void add_edge(struct adder *adder, struct edge *edge, bool fold_inlined)
 {
     struct context *caller = edge->parent->model;
     struct figures figures = {0};
 
-    edge->folded = fold_inlined && caller && (edge->record.flags & EDGE_INLINED);
+    edge->folded =
+        fold_inlined && caller && (edge->record.flags & (EDGE_INLINED | EDGE_ZONE)) == EDGE_INLINED;
     edge->model = edge->folded
                       ? caller
                       : profile_context(adder->profile, caller, code_callee(adder->code, &edge->record));
+    if (!edge->folded)
+        add_calls(adder, edge);
+    if ((edge->record.flags & EDGE_ADOPTED) && !fold_inlined)
+        add_inlined_ancestors(adder, edge);
     if (adder->profile->measures & MEASURES_TIME)
         figures = time_figures(adder, edge);
     figures_add_self(&edge->model->figures, &figures);
     usage_of(adder, edge->model->function)->self_ns += figures.self_ns;
     adder->thread->total_ns += figures.self_ns;
     adder->thread->off_cpu_ns += figures.self_off_cpu_ns;
-    if (!edge->folded)
-        add_calls(adder, edge);
 }
 
 /* An untimed call leaves no sign that it is open, but the thread's position shows it. */
@@ -112,6 +127,16 @@ static void mark_path_open(const struct edges *edges)
         marked[edge->context->index] |= edge->open;
     for (struct edge *edge = edges->position; edge->parent; edge = edge->context->parent)
         edge->open |= !marked[edge->context->index];
+}
+
+static void mark_unused(const struct edges *edges)
+{
+    FOR_EACH (struct edge, edge, edges->list)
+        edge->unused = edge->record.calls == 0 && edge->self_ticks == 0 && !edge->open;
+    FOR_EACH_EDGE_UPWARDS (edge, edges) {
+        edge->context->unused &= edge->unused;
+        edge->parent->unused &= edge->unused;
+    }
 }
 
 static void add_usages(const struct adder *adder)
@@ -149,8 +174,10 @@ void add_tree(struct profile *profile, struct code *code, struct edges *edges, s
     const struct context_times *outside = &edges_root(edges)->times;
 
     mark_path_open(edges);
+    if (edges->image->header.reset_count)
+        mark_unused(edges);
     FOR_EACH (struct edge, edge, edges->list)
-        if (edge->parent)
+        if (edge->parent && !edge->unused)
             add_edge(&adder, edge, fold_inlined);
     add_usages(&adder);
     add_slowest_calls(profile, edges, thread);

@@ -1,0 +1,12 @@
+/* Tells from its machine code whether a function is instrumented. Signals must be blocked. */
+#ifndef LIBTRACE_UNWIND_ENTRY_HOOK_H
+#define LIBTRACE_UNWIND_ENTRY_HOOK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether the function that begins at start calls the entry hook before end. Always false on processors other
+ * than x86-64 and AArch64. */
+bool calls_entry_hook(uint64_t start, uint64_t end);
+
+#endif

@@ -9,10 +9,10 @@
 
 static long calls, levels, rounds;
 
-#define TEN(each, level, next)                                                                       \
-    each(level##0, next) each(level##1, next) each(level##2, next) each(level##3, next)              \
-        each(level##4, next) each(level##5, next) each(level##6, next) each(level##7, next)          \
-            each(level##8, next) each(level##9, next)
+#define TEN(each, level, next)                                                                               \
+    each(level##0, next) each(level##1, next) each(level##2, next) each(level##3, next) each(level##4, next) \
+        each(level##5, next) each(level##6, next) each(level##7, next) each(level##8, next)                  \
+            each(level##9, next)
 
 #define CALL(function, unused) function(left - 1);
 

@@ -11,11 +11,11 @@
 #include <sched.h>
 #include <threads.h>
 
-#define FUNCTIONS(DO)                                                                                      \
-    DO(pthread_create)                                                                                     \
-    DO(thrd_create)                                                                                        \
-    DO(pthread_sigmask) DO(sigprocmask) DO(sigaction) DO(signal) DO(__sysv_signal) DO(dlclose) DO(unshare) \
-        DO(setns)
+#define FUNCTIONS(DO)   \
+    DO(pthread_create)  \
+    DO(thrd_create)     \
+    DO(pthread_sigmask) \
+    DO(sigprocmask) DO(sigaction) DO(signal) DO(__sysv_signal) DO(dlclose) DO(unshare) DO(setns)
 
 /* The link gives these libc's names, as it does in libtrace/process/jumps.c. */
 #define DECLARE(name)                           \

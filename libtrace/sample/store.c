@@ -108,6 +108,8 @@ void store_trace(struct tree *tree, const struct trace *trace, struct weight wei
     static const struct traced_frame missing_callers = {.address = FRAME_CUT_OFF};
     struct folding folding;
 
+    if (tree_is_void(tree))
+        tree_reset(tree);
     folding.tree = tree;
     folding.root =
         trace->cut_off ? edge_to(tree, &tree->record->root, &missing_callers) : &tree->record->root;

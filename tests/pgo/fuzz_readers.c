@@ -1,5 +1,5 @@
-/* A libFuzzer target. It runs `pgo save` and `pgo apply` in memory on the four files in the working directory,
- * with the input in place of the one whose first bytes it shares. */
+/* A libFuzzer target. It runs `pgo save` and `pgo apply` in memory on the four files in the working
+ * directory, with the input in place of the one whose first bytes it shares. */
 #include "cli/pgo/fit/fit.h"
 #include "cli/pgo/gcc/data.h"
 #include "cli/pgo/gcc/notes.h"

@@ -79,19 +79,19 @@ static UNTRACED NOINLINE struct place arrive(struct place caller, int function, 
 #define CATCH else
 #endif
 
-#define GUARDED(call, recovery)     \
-    {                               \
-        jmp_buf escape;             \
-        struct place inner = here;  \
-        inner.catcher = &escape;    \
-        TRY(escape)                 \
-        {                           \
-            call(inner);            \
-        }                           \
-        CATCH                       \
-        {                           \
-            recovery;               \
-        }                           \
+#define GUARDED(call, recovery)    \
+    {                              \
+        jmp_buf escape;            \
+        struct place inner = here; \
+        inner.catcher = &escape;   \
+        TRY(escape)                \
+        {                          \
+            call(inner);           \
+        }                          \
+        CATCH                      \
+        {                          \
+            recovery;              \
+        }                          \
     }
 
 static UNTRACED NOINLINE void through_untraced(generated_function *function, struct place here)

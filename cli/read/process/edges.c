@@ -153,6 +153,26 @@ void edges_run_until(struct edges *edges, uint64_t process_ticks)
     }
 }
 
+static bool is_unused(const struct edge *edge)
+{
+    for (guint i = 0; edge->tallies && i < edge->tallies->len; i++)
+        if (g_array_index(edge->tallies, struct tally_record, i).values[0])
+            return false;
+    return edge->record.calls == 0 && edge->self_ticks == 0 && !edge->open;
+}
+
+void edges_mark_unused(struct edges *edges)
+{
+    if (edges->image->header.reset_count == 0)
+        return;
+    FOR_EACH (struct edge, edge, edges->list)
+        edge->unused = is_unused(edge);
+    FOR_EACH_EDGE_UPWARDS (edge, edges) {
+        edge->context->unused &= edge->unused;
+        edge->parent->unused &= edge->unused;
+    }
+}
+
 void edges_clear(struct edges *edges)
 {
     g_ptr_array_unref(edges->list);

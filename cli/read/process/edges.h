@@ -58,6 +58,9 @@ void edges_run_until(struct edges *edges, uint64_t process_ticks);
 /* NULL if there is no edge at that pointer of the recording process. */
 struct edge *edges_find(const struct edges *edges, const struct edge_record *pointer);
 
+/* Finds the edges that a reset has left with nothing to show. */
+void edges_mark_unused(struct edges *edges);
+
 void edges_clear(struct edges *edges);
 
 static inline struct edge *edges_root(const struct edges *edges)

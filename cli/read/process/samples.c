@@ -184,8 +184,10 @@ void add_sampled_tree(struct profile *profile, struct code *code, struct edges *
 
     struct adder adder = {profile, code, fold_inlined, usages, (struct sample **)locations->pdata};
 
+    edges_mark_unused(edges);
     FOR_EACH (struct edge, edge, edges->list)
-        add_frame(&adder, edge, thread);
+        if (!edge->unused)
+            add_frame(&adder, edge, thread);
     add_usages(&adder, thread);
 }
 

@@ -129,16 +129,6 @@ static void mark_path_open(const struct edges *edges)
         edge->open |= !marked[edge->context->index];
 }
 
-static void mark_unused(const struct edges *edges)
-{
-    FOR_EACH (struct edge, edge, edges->list)
-        edge->unused = edge->record.calls == 0 && edge->self_ticks == 0 && !edge->open;
-    FOR_EACH_EDGE_UPWARDS (edge, edges) {
-        edge->context->unused &= edge->unused;
-        edge->parent->unused &= edge->unused;
-    }
-}
-
 static void add_usages(const struct adder *adder)
 {
     const struct image *image = adder->edges->image;
@@ -174,8 +164,7 @@ void add_tree(struct profile *profile, struct code *code, struct edges *edges, s
     const struct context_times *outside = &edges_root(edges)->times;
 
     mark_path_open(edges);
-    if (edges->image->header.reset_count)
-        mark_unused(edges);
+    edges_mark_unused(edges);
     FOR_EACH (struct edge, edge, edges->list)
         if (edge->parent && !edge->unused)
             add_edge(&adder, edge, fold_inlined);

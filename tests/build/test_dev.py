@@ -1,11 +1,12 @@
-"""./dev and .ci/run, on a copy in which the package manager and the steps are mock-ups."""
+"""./dev and .ci/run, mostly on a copy in which the package manager and the steps are mock-ups."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
-from support import SOURCE, run
+from support import SOURCE, need, run
 
 TOOLS = "bash cat comm dirname env fold grep mktemp rm sed sort tail tee tr xargs echo"
 
@@ -67,3 +68,20 @@ def test_unknown_word_is_wrong_usage(dev, arguments):
 def test_ci_ends_with_the_total(dev, test_step, status, last_line):
     write_script("dev", f"case $1 in lint) echo 'lint: 5 passed, 0 failed';; test) {test_step};; esac")
     assert run("bash", ".ci/run", status=status).stdout.splitlines()[-1] == last_line
+
+
+def test_lint_needs_no_header_of_a_package_that_ci_installs_later():
+    need("dpkg-query")
+
+    def packages(*groups):
+        texts = ((SOURCE / f"scripts/packages/{group}.txt").read_text() for group in groups)
+        return set(re.findall(r"^[a-z]\S+", "".join(texts), re.M))
+
+    later = packages("test", "bench") - packages("build", "lint")
+    files = run("dpkg-query", "--listfiles", *later, status=None).stdout
+    sources = [
+        name for name in run(SOURCE / "scripts/list-files").stdout.splitlines() if name.endswith((".c", ".h"))
+    ]
+    included = re.findall(r"^#include <(.+)>", "".join((SOURCE / name).read_text() for name in sources), re.M)
+    missing = set(included) & set(re.findall(r"^/usr/include/(.+)", files, re.M))
+    assert not missing, "add their packages to scripts/packages/lint.txt"

@@ -26,6 +26,7 @@ LIMBTRACE_SUMMARY([compiler], [$CC $CFLAGS])
 LIMBTRACE_SUMMARY([profiling], [$limbtrace_profiling${limbtrace_flag:+ ($limbtrace_flag) for kernels, examples and tests}])
 
 dnl The tracer and the kernels.
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 LIMBTRACE_MPN
 
 AS_IF([test "$host_cpu" != x86_64], [sampler="no: it needs x86-64"],

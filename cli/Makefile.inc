@@ -22,7 +22,7 @@ cli_libcli_a_SOURCES += \
 
 cli_libcli_a_SOURCES += \
     cli/read/fate.c cli/read/load.c cli/read/load_options.c cli/read/load_run.c cli/read/note.c \
-    cli/read/runs.c
+    cli/read/runs.c cli/read/journal.c cli/read/process/openers.c
 
 cli_libcli_a_SOURCES += \
     cli/commands/doctor.c cli/doctor/diagnosis.c cli/doctor/binary.c cli/doctor/machine.c cli/doctor/program.c

@@ -55,6 +55,24 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/unwind/tables.c \
     libtrace/unwind/unwind.c
 
+if X86_64
+libtrace_liblimbtrace_la_SOURCES += \
+    libtrace/library/calls.c \
+    libtrace/library/choice.c \
+    libtrace/library/fat.c \
+    libtrace/library/instructions.c \
+    libtrace/library/journal.c \
+    libtrace/library/loads.c \
+    libtrace/library/names.c \
+    libtrace/library/pools.c \
+    libtrace/library/redirect.c \
+    libtrace/library/sizes.c \
+    libtrace/library/trampolines.S \
+    libtrace/openmp/regions.c
+else
+libtrace_liblimbtrace_la_SOURCES += libtrace/library/unavailable.c
+endif
+
 # Binding at load time keeps the loader's resolver out of the hooks. Threads call into the library as they
 # end, so it is never unloaded. libtrace/process/jumps.c explains the aliases.
 libtrace_liblimbtrace_la_LDFLAGS = -version-info 0:0:0 -no-undefined \

@@ -1,5 +1,6 @@
 /* limbtrace record: runs a program with the tracer preloaded. */
 #include "cli/commands/commands.h"
+#include "cli/read/journal.h"
 #include "cli/read/load.h"
 #include "cli/read/runs.h"
 #include "cli/record/child.h"
@@ -123,8 +124,10 @@ static void finish_run(const struct request *request, const char *directory, boo
     g_autoptr(Profile) profile = profile_load(directory, &(struct load_options){0}, &error);
 
     if (!profile) {
+        g_autofree char *advice = journal_advice(directory);
+
         if (foretold && g_str_has_prefix(error->message, "no calls were recorded"))
-            complain("no calls were recorded");
+            complain("no calls were recorded%s%s", advice ? "\n  " : "", advice ? advice : "");
         else
             complain("%s", error->message);
         return;

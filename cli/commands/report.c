@@ -171,6 +171,8 @@ int report_command(int argc, char **argv)
         return list_runs(request.path, request.report.format, &error) ? STATUS_SUCCESS
                                                                       : report_failure(error);
 
+    request.load.read.under_openers = request.view && request.view->show == view_tree;
+
     g_autoptr(Profile) profile = profile_load(request.path, &request.load, &error);
 
     if (!profile)

@@ -14,6 +14,7 @@ void figures_add_self(struct figures *sum, const struct figures *addend)
     sum->inlined_calls += addend->inlined_calls;
     sum->self_ns += addend->self_ns;
     sum->self_off_cpu_ns += addend->self_off_cpu_ns;
+    sum->self_workers_ns += addend->self_workers_ns;
     sum->self_error_ns += addend->self_error_ns;
     sum->own_error_ns += addend->own_error_ns;
     sum->self_overhead_ns += addend->self_overhead_ns;
@@ -28,6 +29,7 @@ static void add_totals(struct figures *sum, const struct figures *addend)
 {
     sum->total_ns += addend->total_ns;
     sum->off_cpu_ns += addend->off_cpu_ns;
+    sum->workers_ns += addend->workers_ns;
     sum->error_ns += addend->error_ns;
     sum->overhead_ns += addend->overhead_ns;
     sum->events += addend->events;
@@ -42,6 +44,7 @@ static void total_contexts(struct profile *profile)
 
         figures->total_ns = figures->self_ns;
         figures->off_cpu_ns = figures->self_off_cpu_ns;
+        figures->workers_ns = figures->self_workers_ns;
         figures->error_ns = figures->own_error_ns;
         figures->overhead_ns = figures->self_overhead_ns;
         figures->events = figures->self_events;

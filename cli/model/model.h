@@ -54,6 +54,7 @@ struct figures {
     uint64_t inlined_calls;
     uint64_t self_ns;
     uint64_t self_off_cpu_ns;
+    uint64_t self_workers_ns;    /* the part of self_ns that OpenMP workers added, if read under_openers */
     uint64_t self_error_ns;      /* the bound on self_ns */
     uint64_t own_error_ns;       /* what these calls add to the bound on each total that includes them */
     uint64_t self_overhead_ns;   /* the hooks' cost that fell in self time; removed unless profile.raw */
@@ -64,7 +65,7 @@ struct figures {
     bool estimated;       /* some time is inferred from a share of the calls */
 
     /* With callees. In a context these are derived: self plus the children's. */
-    uint64_t total_ns, off_cpu_ns, error_ns, overhead_ns, events;
+    uint64_t total_ns, off_cpu_ns, workers_ns, error_ns, overhead_ns, events;
     double variance;
 };
 

@@ -1,6 +1,7 @@
 #include "cli/read/load.h"
 
 #include "cli/model/build.h"
+#include "cli/read/journal.h"
 #include "cli/read/load_run.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
@@ -140,7 +141,12 @@ static void explain_empty_run(const char *path, const struct load_options *optio
     FOR_EACH (struct note, note, notes)
         if (note->diagnosis)
             diagnosis = note->diagnosis;
-    fail(error, "no calls were recorded: %s%s", diagnosis,
+
+    g_autoptr(GPtrArray) warnings = journal_warnings(run->directory);
+    g_autofree char *advice = journal_advice(run->directory);
+
+    fail(error, "no calls were recorded: %s%s%s%s", warnings->len ? (char *)warnings->pdata[0] : diagnosis,
+         advice ? "\n  " : "", advice ? advice : "",
          runs->len > 1 && !options->run
              ? "\n  That is the latest run. List the others with: limbtrace report --runs"
              : "");

@@ -3,6 +3,7 @@
 #include "cli/merge/merged.h"
 #include "cli/model/build.h"
 #include "cli/read/fate.h"
+#include "cli/read/journal.h"
 #include "cli/util/text.h"
 
 #include <unistd.h>
@@ -67,6 +68,14 @@ static void warn_of_missing_files(struct loader *loader, const char *directory)
     }
 }
 
+static void warn_of_libraries(struct profile *profile, const char *directory)
+{
+    g_autoptr(GPtrArray) warnings = journal_warnings(directory);
+
+    FOR_EACH (const char, warning, warnings)
+        profile_warn(profile, "%s", warning);
+}
+
 static uint64_t elapsed_ns_from(const struct profile *profile, guint first_process)
 {
     uint64_t start_ns = UINT64_MAX, end_ns = 0;
@@ -108,6 +117,7 @@ bool load_run(struct profile *profile, const struct run *run, const struct read_
         read_recording(&loader, recording);
     if (!run->only_file) {
         warn_of_missing_files(&loader, run->directory);
+        warn_of_libraries(profile, run->directory);
         symbols_store(loader.symbols);
     }
     symbols_free(loader.symbols);

@@ -200,7 +200,7 @@ static void add_hooked_thread(struct reader *reader, const struct listed_thread 
 
     edges_read(&edges, &reader->image, record, listed->pointer);
     work_out_times(&edges, reader->end_ticks);
-    add_tree(reader->profile, reader->code, &edges, thread, reader->options->fold_inlined);
+    add_tree(reader->profile, reader->code, &edges, thread, reader->options);
     add_hooked_samples(reader->profile, reader->code, &edges);
     add_timeline(reader->profile, &edges, listed->pointer, thread);
     edges_clear(&edges);

@@ -5,6 +5,7 @@
 #include "cli/read/process_file.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
+#include "libtrace/format/journal.h"
 #include "libtrace/format/run.h"
 
 #include <errno.h>
@@ -93,7 +94,7 @@ static bool is_run(const char *directory)
 
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         if ((g_str_has_suffix(name, PROCESS_FILE_SUFFIX) || g_str_has_suffix(name, NOTE_SUFFIX) ||
-             strcmp(name, MERGED_FILE_NAME) == 0) &&
+             strcmp(name, MERGED_FILE_NAME) == 0 || strcmp(name, JOURNAL_FILE_NAME) == 0) &&
             !g_str_has_prefix(name, "._"))
             return true;
     return false;

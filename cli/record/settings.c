@@ -23,6 +23,8 @@ static const struct setting {
      NULL,
      "exact (the default) times every call, count reads no clock, adaptive times a share of the short calls, "
      "sample needs no hooks"},
+    {"library", "NAME", "LIMBTRACE_LIBRARY", ".*[^\\s,].*", "a library's name, such as libgmp", ",",
+     "Trace the calls into this shared library and inside it, with no rebuild; may be repeated"},
     {"timeline", NULL, "LIMBTRACE_TIMELINE", NULL, NULL, NULL,
      "Keep each thread's latest calls, for the HTML report and the chrome export"},
     {"timeline-calls", "N", "LIMBTRACE_TIMELINE_CALLS", POSITIVE, NULL,

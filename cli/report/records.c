@@ -146,6 +146,8 @@ static void describe_context(struct writer *writer, const void *item)
     field(writer, "function", cell_text(context->function->name));
     field(writer, "function_id", cell_number(context->function->id));
     describe_figures(writer, &context->figures, &context->durations);
+    if (writer->report->profile->figures.workers_ns)
+        field(writer, "elapsed_ns", cell_number(context->figures.total_ns - context->figures.workers_ns));
     if (writer->report->json)
         write_sizes(writer->report, context);
 }

@@ -8,9 +8,9 @@
 enum { TREE_ROWS = 50 };
 
 static const struct column columns[] = {
-    {NULL, "Total", UNIT_NS, 0},        {NULL, "Share", UNIT_PERCENT, 0}, {NULL, "Error", UNIT_NS, 3},
-    {NULL, "Off CPU", UNIT_PERCENT, 2}, {NULL, "Self", UNIT_NS, 0},       {NULL, "Calls", UNIT_COUNT, 0},
-    {NULL, "Samples", UNIT_COUNT, 1},   {NULL, "Function", UNIT_TEXT, 0},
+    {NULL, "Total", UNIT_NS, 0},    {NULL, "Share", UNIT_PERCENT, 0},   {NULL, "Elapsed", UNIT_NS, 0},
+    {NULL, "Error", UNIT_NS, 3},    {NULL, "Off CPU", UNIT_PERCENT, 2}, {NULL, "Self", UNIT_NS, 0},
+    {NULL, "Calls", UNIT_COUNT, 0}, {NULL, "Samples", UNIT_COUNT, 1},   {NULL, "Function", UNIT_TEXT, 0},
 };
 
 static void add_context(struct report *report, struct table *table, const struct context *context,
@@ -23,6 +23,7 @@ static void add_context(struct report *report, struct table *table, const struct
     name.before = branch;
     TABLE_ROW(table, total_cell(report, figures),
               share_cell(figures_weight(profile, figures), figures_weight(profile, &profile->figures)),
+              cell_if(profile->figures.workers_ns, cell_number(figures->total_ns - figures->workers_ns)),
               cell_if(!profile->raw,
                       cell_styled(STYLE_DIM, measured_cell(report, MEASURES_TIME, figures->error_ns))),
               waiting_cell(report, figures->off_cpu_ns, figures->total_ns), self_cell(report, figures),
@@ -51,6 +52,10 @@ bool view_tree(struct report *report, G_GNUC_UNUSED GError **error)
     for (guint row = 0; row < contexts->len; row++)
         add_context(report, table, contexts->pdata[row], branches->pdata[row]);
     report_table(report, "contexts", table, omitted);
+    if (report->profile->figures.workers_ns)
+        report_remark(report,
+                      "OpenMP workers' calls stand under the function that opened their region. Total is "
+                      "summed over threads; Elapsed leaves the workers out.");
     show_findings(report);
     return true;
 }

@@ -54,6 +54,10 @@ enum edge_flag {
      */
     EDGE_ADOPTED = 64,
     EDGE_AT_HOOK = 128, /* but not for the innermost of them, which was being entered or left */
+    /* Not a call. A chain of these from the root copies the path of the context that opened an OpenMP region,
+     * with the bits of each function inverted, and ends with one for function 0. The thread's first calls in
+     * that region have the last for their parent, and its self time is time outside traced calls. */
+    EDGE_OPENER = 1 << 12,
 };
 
 /* Distances in bytes between two stack pointers: count of them, from low up. */

@@ -3,6 +3,7 @@
 #include "libtrace/clock/clock.h"
 #include "libtrace/hooks/hooks.h"
 #include "libtrace/hooks/slow.h"
+#include "libtrace/library/library.h"
 #include "libtrace/limbtrace.h"
 #include "libtrace/system/text.h"
 
@@ -131,6 +132,15 @@ static void measure_costs(struct worker *worker, struct hook_cost costs[HOOK_KIN
     costs[HOOK_SIZED] = measure_cost(worker, sized_probe, 0);
     costs[HOOK_ZONE] = measure_cost(worker, zone_probe, 0);
     costs[HOOK_SIZED].hidden = costs[HOOK_ZONE].hidden = timed.hidden;
+
+    probe_function *trampoline = (probe_function *)library_sample_trampoline((uint64_t)bare_probe);
+
+    if (trampoline) {
+        costs[HOOK_LIBRARY] = measure_cost(worker, trampoline, 0);
+        hooked_chain = measure(worker, (struct trial){trampoline, CHAIN_STEPS, 0}).ticks;
+        costs[HOOK_LIBRARY].hidden = excess(costs[HOOK_LIBRARY].inside + costs[HOOK_LIBRARY].outside,
+                                            excess(hooked_chain, bare_chain));
+    }
 }
 
 static void measure_hooks(struct process *process, struct hook_cost costs[HOOK_KINDS])

@@ -3,6 +3,7 @@
 #include "libtrace/process/life.h"
 
 #include "libtrace/clock/clock.h"
+#include "libtrace/library/library.h"
 #include "libtrace/process/modules.h"
 #include "libtrace/process/threads.h"
 
@@ -25,6 +26,7 @@ __attribute__((constructor(101))) void life_begin(void)
         pthread_atfork(NULL, NULL, forget_parent);
         threads_watch_endings();
         settings_export(process->settings);
+        library_notice_loads();
     }
     errno = saved_errno;
 }

@@ -1,6 +1,7 @@
 #include "libtrace/process/modules.h"
 
 #include "libtrace/api/zones.h"
+#include "libtrace/library/library.h"
 #include "libtrace/system/loader.h"
 #include "libtrace/system/text.h"
 
@@ -70,6 +71,7 @@ static uint16_t add_module(struct process_file *file, const struct loaded_object
     module->flags = object->is_program                   ? MODULE_PROGRAM
                     : loaded_object_is_permanent(object) ? 0
                                                          : MODULE_UNLOADABLE;
+    module->flags |= library_is_traced(object) ? MODULE_PATCHED : 0;
     module->path = store_path(file, object, module->start);
     module->loader_name = object->name[0] == '/' ? module->path : file_copy_string(file, object->name);
     if (!module->path || !module->loader_name)

@@ -144,6 +144,15 @@ static void read_sampling(struct settings *settings, char *const *environment)
     settings->sample_rate_hz = read_limit(environment, "LIMBTRACE_RATE", USUAL_RATE_HZ, HIGHEST_RATE_HZ);
 }
 
+static void read_libraries(char names[PATH_BYTES], const char *given)
+{
+    struct text text = text_in(names, PATH_BYTES);
+
+    text_add(&text, given ? given : "");
+    if (text.overflowed)
+        WARN("ignoring the end of LIMBTRACE_LIBRARY: it may have 4095 bytes");
+}
+
 static void read_settings(struct settings *settings, char *const *environment)
 {
     const char *profile = environment_value(environment, "LIMBTRACE_OUT");
@@ -164,6 +173,7 @@ static void read_settings(struct settings *settings, char *const *environment)
     read_sampling(settings, environment);
     settings->mpi_rank = mpi_rank(environment);
     settings->loaded_monotonic_ns = clock_system_ns(CLOCK_MONOTONIC);
+    read_libraries(settings->libraries, environment_value(environment, "LIMBTRACE_LIBRARY"));
     read_profile_path(settings->profile, profile ? profile : DEFAULT_PROFILE);
     run_name(settings->run, environment, clock_system_ns(CLOCK_REALTIME), (unsigned)SYSTEM(getpid, 0));
 }

@@ -23,6 +23,7 @@ struct settings {
     struct event event; /* it has no name if only time is sampled */
     char event_name[EVENT_NAME_BYTES];
 
+    char libraries[PATH_BYTES]; /* names with commas between them */
     char run[RUN_NAME_BYTES];
     char profile[PATH_BYTES]; /* absolute */
 };

@@ -45,8 +45,11 @@ static void note_ending(void *unused)
 
     struct thread_record *record = worker->tree.record;
 
-    if (slow_begin(&section, CALLER_STACK()))
+    if (slow_begin(&section, CALLER_STACK())) {
+        if (worker->jumped)
+            stack_close_above(worker, worker->root);
         slow_catch_up(&section);
+    }
     while (worker->asleep && record->top > worker->root)
         stack_suspend(worker);
     stack_close_above(worker, worker->root);

@@ -1,5 +1,6 @@
 #include "libtrace/stack/walk.h"
 
+#include "libtrace/library/library.h"
 #include "libtrace/stack/stack.h"
 
 /* The shadow stack is made of runs, one for each real stack. Within a run, as on the real stack, addresses
@@ -37,6 +38,17 @@ static bool is_counterpart(const struct frame *frame, const struct real_frame *r
            (frame->stack >= real->stack || real->frame_address - frame->stack == frame->edge->frame_bytes);
 }
 
+/* A call through a trampoline has the thunk for its counterpart, which comes after the function's own frame.
+ */
+static bool awaits_thunk(const struct frame *frame, const struct real_frame *real)
+{
+    const struct site *site = library_site_at(real->return_address);
+
+    return site && site->function == frame->edge->function &&
+           site->return_address == frame->edge->call_site &&
+           real->frame_address - frame->stack == frame->edge->frame_bytes;
+}
+
 static struct frame *find_counterpart(struct search *search, const struct worker *worker,
                                       const struct real_frame *real)
 {
@@ -44,7 +56,7 @@ static struct frame *find_counterpart(struct search *search, const struct worker
         while (search->next[run] >= run_start(worker, run)) {
             struct frame *frame = search->next[run];
 
-            if (is_call(frame) && frame->stack >= real->frame_address)
+            if (is_call(frame) && (frame->stack >= real->frame_address || awaits_thunk(frame, real)))
                 break;
             search->next[run]--;
             if (is_call(frame) && is_counterpart(frame, real))
@@ -77,7 +89,7 @@ static bool is_inlined_into(struct worker *worker, const struct frame *host, con
 {
     const struct rule *rule = unwinder_rule(&worker->unwinder, host->edge->hook_return - 1);
 
-    return !frame_has_hook(host, hook) &&
+    return !frame_has_hook(host, hook) && !(host->edge->flags & EDGE_LIBRARY) &&
            (real->is_fragment || (rule && rule->function_start == real->function_start));
 }
 
@@ -118,6 +130,7 @@ NOINLINE struct walk walk_stack(struct worker *worker, const struct hook *hook, 
             restart(&search, worker);
             continue;
         }
+        walk.skipped -= walk.real.is_thunk && walk.skipped > 1;
         walk.host = find_counterpart(&search, worker, &walk.real);
         if (!walk.host && walk.crossed_signal)
             walk.host = find_leaving_call(worker, &walk.real);

@@ -22,6 +22,11 @@ struct dynamic {
 /* False if the object has no dynamic symbols, or the loader has not yet relocated it. */
 bool dynamic_read(const struct link_map *map, struct dynamic *dynamic);
 
+static inline bool dynamic_holds(const struct dynamic *dynamic, uint64_t address)
+{
+    return address >= dynamic->start && address < dynamic->end;
+}
+
 /* The default version of a symbol that the object defines, or NULL. */
 const Elf64_Sym *dynamic_definition(const struct dynamic *dynamic, const char *name);
 

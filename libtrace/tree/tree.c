@@ -174,19 +174,26 @@ static struct edge_record *add_edge(struct tree *tree, const struct edge_key *ke
     return tree->last_edge = edge;
 }
 
-struct edge_record *tree_edge(struct tree *tree, const struct edge_key *key)
+struct edge_record *tree_find_edge(const struct tree *tree, const struct edge_key *key)
 {
+    const struct table *table = __atomic_load_n(&tree->record->edge_table, __ATOMIC_RELAXED);
     struct edge_record *edge;
 
-    FOR_EACH_CANDIDATE (edge, tree->record->edge_table,
-                        edge_hash(key->parent, key->hook_return, key->call_site)) {
+    FOR_EACH_CANDIDATE (edge, table, edge_hash(key->parent, key->hook_return, key->call_site)) {
         if (edge->parent == key->parent && edge->hook_return == key->hook_return &&
             edge->call_site == key->call_site && has_function(edge, key) &&
             (edge->flags & ~EDGE_RECURSIVE) == key->flags && edge->hook_module == key->hook_module &&
             edge->site_module == key->site_module)
             return edge;
     }
-    return add_edge(tree, key);
+    return NULL;
+}
+
+struct edge_record *tree_edge(struct tree *tree, const struct edge_key *key)
+{
+    struct edge_record *edge = tree_find_edge(tree, key);
+
+    return edge ? edge : add_edge(tree, key);
 }
 
 struct edge_key edge_key_of(const struct edge_record *edge, struct edge_record *parent)

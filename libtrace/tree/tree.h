@@ -46,6 +46,9 @@ void *tree_allocate(struct tree *tree, size_t bytes);
  * full. */
 struct edge_record *tree_edge(struct tree *tree, const struct edge_key *key);
 
+/* NULL if there is none. It may run with signals unblocked. */
+struct edge_record *tree_find_edge(const struct tree *tree, const struct edge_key *key);
+
 struct edge_key edge_key_of(const struct edge_record *edge, struct edge_record *parent);
 
 /* NULL if there is none. It may run with signals unblocked. */

@@ -3,6 +3,7 @@
 #include "libtrace/system/kernel.h"
 #include "libtrace/unwind/signal_frame.h"
 #include "libtrace/unwind/tables.h"
+#include "libtrace/unwind/thunk_frame.h"
 
 enum { PAGE = 4096, MOST_PROBED_PAGES = 16 };
 
@@ -135,7 +136,7 @@ enum step cursor_step(struct cursor *cursor, struct real_frame *frame)
 {
     if (cursor->pc == 0 || cursor->pc == end_of_made_context())
         return STEP_END_OF_COROUTINE;
-    if (step_over_undescribed_signal_frame(cursor, frame))
+    if (step_over_undescribed_signal_frame(cursor, frame) || step_over_thunk(cursor, frame))
         return STEP_DONE;
 
     const struct rule *rule = unwinder_rule(cursor->unwinder, cursor->pc - !cursor->interrupted);

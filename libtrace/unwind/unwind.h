@@ -30,7 +30,7 @@ struct real_frame {
     uint64_t stack, frame_address;
     uint64_t return_address;
     uint64_t function_start;
-    bool is_signal, is_fragment;
+    bool is_signal, is_fragment, is_thunk;
 };
 
 enum step {

@@ -225,7 +225,9 @@ void code_place_call(struct code *code, const struct edge_record *edge, struct c
     uint64_t return_address = inlined ? edge->hook_return : edge->call_site;
     const struct loaded_module *module = module_with(code, inlined ? edge->hook_module : edge->site_module);
 
-    if (!module)
+    /* A tail call returns into a trampoline, which does not say where it was made. */
+    if (!module || ((edge->flags & EDGE_LIBRARY) && edge->site_module == edge->hook_module &&
+                    !(module->record.flags & MODULE_PROGRAM)))
         return;
 
     site->module = module->module;

@@ -39,6 +39,17 @@ static enum hook_kind kind_of(const struct edge *edge)
                                              : HOOK_TIMED;
 }
 
+static struct edge_cost extra_cost(struct edge_cost cost, struct edge_cost plain)
+{
+    return (struct edge_cost){MAX(cost.inside - plain.inside, 0), MAX(cost.outside - plain.outside, 0),
+                              MAX(cost.doubt - plain.doubt, 0)};
+}
+
+static struct edge_cost all_outside(struct edge_cost cost)
+{
+    return (struct edge_cost){0, cost.inside + cost.outside, cost.doubt};
+}
+
 void price_hooks(struct edges *edges)
 {
     struct edge_cost costs[HOOK_KINDS];
@@ -46,14 +57,15 @@ void price_hooks(struct edges *edges)
     for (int kind = 0; kind < HOOK_KINDS; kind++)
         costs[kind] = cost_of(&edges->image->header.costs[kind]);
 
-    struct edge_cost plain = costs[HOOK_TIMED], sized = costs[HOOK_SIZED], untimed = costs[HOOK_UNTIMED];
-    struct edge_cost sizing = {MAX(sized.inside - plain.inside, 0), MAX(sized.outside - plain.outside, 0),
-                               MAX(sized.doubt - plain.doubt, 0)};
+    struct edge_cost sizing = extra_cost(costs[HOOK_SIZED], costs[HOOK_TIMED]);
+    struct edge_cost untimed = all_outside(costs[HOOK_UNTIMED]);
+    struct edge_cost trampoline = all_outside(extra_cost(costs[HOOK_LIBRARY], costs[HOOK_TIMED]));
 
-    untimed = (struct edge_cost){0, untimed.inside + untimed.outside, untimed.doubt};
     FOR_EACH_EDGE_UPWARDS (edge, edges) {
         add_cost(&edge->cost, costs[kind_of(edge)], edge->timed_calls);
         add_cost(&edge->cost, untimed, (double)edge->record.calls - edge->timed_calls);
+        if (kind_of(edge) == HOOK_LIBRARY)
+            add_cost(&edge->cost, trampoline, (double)edge->record.calls - edge->timed_calls);
         add_cost(&edge->cost, sizing, sized_calls(edge));
     }
 }

@@ -1,5 +1,6 @@
 #include "cli/read/process/edges.h"
 
+#include "cli/read/process/openers.h"
 #include "libtrace/format/control.h"
 
 /* No program makes this many calls. */
@@ -56,6 +57,14 @@ static bool is_context(const struct edge *edge)
     return edge && edge->context == edge;
 }
 
+/* A copied path begins at the root, and shares no context with a call. */
+static bool fits_openers(const struct edge_record *record, const struct edge *parent,
+                         const struct edge *context)
+{
+    return !(context && (context->record.flags ^ record->flags) & EDGE_OPENER) &&
+           (!(record->flags & EDGE_OPENER) || !parent->parent || (parent->record.flags & EDGE_OPENER));
+}
+
 static bool link_edge(struct edges *edges, const struct edge_record *record,
                       const struct edge_record *pointer)
 {
@@ -63,7 +72,7 @@ static bool link_edge(struct edges *edges, const struct edge_record *record,
     bool recursive = record->flags & EDGE_RECURSIVE;
     bool has_context = is_context(context) && context->parent && (recursive || context->parent == parent);
 
-    if (!is_context(parent) || record->calls > MOST_CALLS ||
+    if (!is_context(parent) || !fits_openers(record, parent, context) || record->calls > MOST_CALLS ||
         !(has_context || (record->context == pointer && !recursive)))
         return false;
 
@@ -107,6 +116,7 @@ void edges_read(struct edges *edges, struct image *image, const struct thread_re
     *edges = (struct edges){.image = image,
                             .thread = *thread,
                             .list = g_ptr_array_new_with_free_func(free_edge),
+                            .openers = g_ptr_array_new_with_free_func(free_edge),
                             .by_pointer = g_hash_table_new(NULL, NULL)};
 
     struct edge_record record = thread->root;
@@ -129,6 +139,7 @@ void edges_read(struct edges *edges, struct image *image, const struct thread_re
     if (!image->changing && image->header.mode == MODE_EXACT)
         check_self_times(edges);
     find_position(edges);
+    detach_openers(edges);
 }
 
 void edges_run_until(struct edges *edges, uint64_t process_ticks)
@@ -176,5 +187,6 @@ void edges_mark_unused(struct edges *edges)
 void edges_clear(struct edges *edges)
 {
     g_ptr_array_unref(edges->list);
+    g_ptr_array_unref(edges->openers);
     g_hash_table_unref(edges->by_pointer);
 }

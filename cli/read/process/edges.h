@@ -23,6 +23,7 @@ struct edge {
     struct edge_record record;
     struct edge *parent;  /* the caller's context; NULL for the root */
     struct edge *context; /* the edge that stands for the callee's */
+    struct edge *opener;  /* for a worker's first call in an OpenMP region; see openers.h */
     unsigned index;       /* in its list */
     bool open;            /* a call had not returned when the recording ended */
     GArray *tallies;      /* struct tally_record; NULL when there are none */
@@ -36,6 +37,7 @@ struct edge {
     struct context_times times; /* only if it stands for a context */
     struct context *model;      /* where its figures went */
     bool unused;                /* nothing has happened in or under it since a reset */
+    bool is_workers;            /* it has been put below an opener */
     bool folded;                /* into its host, which is then its model */
 };
 
@@ -43,6 +45,7 @@ struct edges {
     struct image *image;
     struct thread_record thread;
     GPtrArray *list; /* the root, then every edge after those that it refers to */
+    GPtrArray *openers;
     GHashTable *by_pointer;
     struct edge *position; /* the innermost open call at the end, or the root */
     bool has_recursion;

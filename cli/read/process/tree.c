@@ -3,6 +3,7 @@
 #include "cli/model/build.h"
 #include "cli/read/process/calls.h"
 #include "cli/read/process/compensate.h"
+#include "cli/read/process/openers.h"
 
 /* One function's sums in this thread. */
 struct usage {
@@ -40,6 +41,7 @@ static struct figures time_figures(const struct adder *adder, const struct edge 
 
     return (struct figures){
         .self_ns = self_ns,
+        .self_workers_ns = edge->is_workers ? self_ns : 0,
         .self_off_cpu_ns = MIN(edge->record.off_cpu_ns, self_ns),
         .self_error_ns = image_ns(image, error_ticks + edge->times.callee_doubt),
         .own_error_ns = image_ns(image, error_ticks),
@@ -156,7 +158,7 @@ static void add_usages(const struct adder *adder)
 }
 
 void add_tree(struct profile *profile, struct code *code, struct edges *edges, struct thread *thread,
-              bool fold_inlined)
+              const struct read_options *options)
 {
     g_autoptr(GHashTable) usage_by_function = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) usages = g_ptr_array_new_with_free_func(g_free);
@@ -165,9 +167,11 @@ void add_tree(struct profile *profile, struct code *code, struct edges *edges, s
 
     mark_path_open(edges);
     edges_mark_unused(edges);
+    if (options->under_openers)
+        attach_openers(profile, code, edges, options->fold_inlined);
     FOR_EACH (struct edge, edge, edges->list)
         if (edge->parent && !edge->unused)
-            add_edge(&adder, edge, fold_inlined);
+            add_edge(&adder, edge, options->fold_inlined);
     add_usages(&adder);
     add_slowest_calls(profile, edges, thread);
     thread->position = edges->position->model;

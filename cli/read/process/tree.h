@@ -4,9 +4,10 @@
 
 #include "cli/read/process/code.h"
 #include "cli/read/process/edges.h"
+#include "cli/read/process_file.h"
 
 /* Also adds to thread's sums. */
 void add_tree(struct profile *profile, struct code *code, struct edges *edges, struct thread *thread,
-              bool fold_inlined);
+              const struct read_options *options);
 
 #endif

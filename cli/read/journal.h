@@ -1,0 +1,13 @@
+/* Reads what the processes of a run noted about libraries. A run without a journal has nothing to say. */
+#ifndef CLI_READ_JOURNAL_H
+#define CLI_READ_JOURNAL_H
+
+#include <glib.h>
+
+/* char *: each way in which --library did less than it was asked, with the next step on a second line. */
+GPtrArray *journal_warnings(const char *run_directory);
+
+/* Advice for a run that loaded GMP and traced no library, or NULL. Free it with g_free. */
+char *journal_advice(const char *run_directory);
+
+#endif

@@ -1,0 +1,18 @@
+/* Where GMP's mpn functions take their operand sizes. */
+#ifndef LIBTRACE_LIBRARY_SIZES_H
+#define LIBTRACE_LIBRARY_SIZES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MPN_PREFIX "__gmpn_"
+
+/* Positions among the integer arguments, from 1. 0 stands for no such size. */
+struct size_arguments {
+    uint8_t first, second;
+};
+
+/* With names_processor the symbol is a fat build's, such as __gmpn_add_n_core2. */
+struct size_arguments size_arguments_of(const char *symbol, bool names_processor);
+
+#endif

@@ -101,6 +101,14 @@ def test_hooks_of_the_programs_own_are_named():
     assert "program defines hooks of its own" in diagnosis.prose and diagnosis.commands == []
 
 
+def test_zones_need_no_hooks():
+    diagnosis = Diagnosis(
+        build('#include <limbtrace.h>\nint main(void) { LIMBTRACE_ZONE("all"); }', "-ltrace")
+    )
+    assert diagnosis.row("program")[0] == "zones"
+    assert diagnosis.follow().path_calls == {"all": 1}
+
+
 def test_gprof_builds_are_recognised():
     build(WORK, "-pg", "-fPIC", "-shared", output="libwork.so")
     diagnosis = Diagnosis(build(MAIN, "-pg", "./libwork.so"))
@@ -109,6 +117,11 @@ def test_gprof_builds_are_recognised():
 
     build(WORK + MAIN, "-pg", "-c", output="main.o")
     assert "not linked with it" in Diagnosis(build(Path("main.o"))).prose
+
+
+def test_shared_gmp_is_said_to_hide_kernel_calls_from_gprof():
+    build(GMP, "-pg", "-Wl,-Bstatic", "-llimbtrace-mpn", "-Wl,-Bdynamic", "-lgmp")
+    assert "gprof does not count the calls that libgmp.so.10 makes" in Diagnosis("./program").prose
 
 
 def test_stock_gmp_is_offered_to_record():

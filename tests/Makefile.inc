@@ -2,6 +2,7 @@ include tests/kernels/Makefile.inc
 # The end-to-end tests use an installed copy, as users do. TESTS_ARGS goes to pytest.
 STAGE = $(abs_builddir)/stage
 TESTS_ARGS ?= -n auto --dist loadfile -m 'not slow and not extended'
+INSTALLCHECK_ARGS = tests/build/test_examples.py
 
 # $(call pytest,DESTDIR,ARGUMENTS)
 pytest = if test -n '$(TESTS_LACK)'; then \
@@ -21,7 +22,7 @@ check-local: stage
 	$(AM_V_at)$(call pytest,$(STAGE),$(TESTS_ARGS))
 
 installcheck-local:
-	$(AM_V_at)$(call pytest,$(DESTDIR),tests/build/test_examples.py)
+	$(AM_V_at)$(call pytest,$(DESTDIR),$(INSTALLCHECK_ARGS))
 
 clean-local:
 	rm -rf '$(STAGE)' stage.log

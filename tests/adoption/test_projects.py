@@ -34,7 +34,8 @@ def autoreconf():
 
 def configure_and_make(directory, *options):
     Path(directory).mkdir()
-    run("../configure", *options, cwd=directory, env=FOUND)
+    shared = ["--cache-file=../config.cache", "--disable-dependency-tracking", "CC=gcc", f"LDFLAGS=-L{LIB}"]
+    run("../configure", *shared, *options, cwd=directory, env=FOUND)
     run("make", cwd=directory, env=FOUND)
 
 
@@ -53,12 +54,12 @@ def test_autoconf_library_gets_all_four_modes():
     assert area_calls("no/area") is None and not Path("gmon.out").exists()
 
     for mode in ("prof", "gprof"):
-        configure_and_make(mode, f"--enable-profiling={mode}", "CC=gcc")
+        configure_and_make(mode, f"--enable-profiling={mode}")
         assert area_calls(f"{mode}/area") is None
         assert gprof_calls(f"{mode}/area") == {"integrate": 1, "curve": 3000}
         Path("gmon.out").unlink()
 
-    configure_and_make("instrument", "--enable-profiling=instrument", f"LDFLAGS=-L{LIB}")
+    configure_and_make("instrument", "--enable-profiling=instrument")
     assert area_calls("instrument/area", FOUND) == AREA_CALLS
     diagnosis = limbtrace("doctor", "instrument/area", env=FOUND).stdout
     assert "instrument/.libs/area, behind a Libtool wrapper" in diagnosis
@@ -70,7 +71,8 @@ def test_project_without_the_macro_passes_its_checks_with_the_tracer_in_libs():
     copy_example("library")
     script = Path("configure.ac")
     probe = "AC_RUN_IFELSE([AC_LANG_PROGRAM()], [], [AC_MSG_ERROR([the probe failed])])"
-    script.write_text(script.read_text().replace("LIMBTRACE_PROFILING", probe))
+    script.write_text(script.read_text().replace("LT_INIT", "").replace("LIMBTRACE_PROFILING", probe))
+    Path("Makefile.am").write_text("bin_PROGRAMS = area\narea_SOURCES = area.c integrate.c\nTESTS = area\n")
     autoreconf()
     run("./configure", "CFLAGS=-O2 -finstrument-functions", f"LDFLAGS=-L{LIB}", "LIBS=-ltrace", env=FOUND)
     assert not Path("limbtrace.data").exists()
@@ -149,7 +151,7 @@ def test_fortran_and_cxx_are_hooked(system):
         cmake("out", "-DCMAKE_BUILD_TYPE=Profile")
     else:
         autoreconf()
-        configure_and_make("out", "--enable-profiling=instrument", f"LDFLAGS=-L{LIB}")
+        configure_and_make("out", "--enable-profiling=instrument")
     assert run("out/basel", env=FOUND).stdout == "1.643935\n"
     path, calls = max(Report().path_calls.items(), key=lambda item: item[1])
     assert calls == 1000

@@ -14,11 +14,23 @@ def tracked_files():
     return run(SOURCE / "scripts/list-files").stdout.splitlines()
 
 
-@pytest.mark.slow
-def test_distcheck_passes_and_ships_every_tracked_file():
-    options = "CFLAGS=-O0 --disable-static --enable-werror --disable-dependency-tracking"
-    checks = "TESTS_ARGS=tests/build/test_exports.py"
-    run("make", "-C", BUILD, "distcheck", f"DISTCHECK_CONFIGURE_FLAGS={options}", checks, timeout=1500)
+# Compiling the command is half of the cost. Without it, only the libraries can be checked.
+@pytest.mark.parametrize(
+    "option, settings",
+    [
+        pytest.param(
+            "--disable-command",
+            ["TESTS_LACK=", "INSTALLCHECK_ARGS=tests/build/test_exports.py"],
+            marks=pytest.mark.slow,
+            id="libraries",
+        ),
+        pytest.param("--enable-command", [], marks=pytest.mark.extended, id="everything"),
+    ],
+)
+def test_distcheck_passes_and_ships_every_tracked_file(option, settings):
+    options = f"{option} CFLAGS=-O0 --disable-static --enable-werror --disable-dependency-tracking"
+    checks = ["TESTS_ARGS=tests/build/test_exports.py", *settings]
+    run("make", "-C", BUILD, "distcheck", f"DISTCHECK_CONFIGURE_FLAGS={options}", *checks, timeout=1500)
 
     tarball = BUILD / f"{limbtrace('--version').stdout.strip().replace(' ', '-')}.tar.gz"
     with tarfile.open(tarball) as archive:

@@ -45,6 +45,8 @@ def run(bench: Bench) -> None:
             verdict = judge(bench, side, f"--metric={metric}", "--fail-above=5", "--all-runs")
             repeated.append([metric, STEPS[side], *verdict])
     steps = "Steps in often (base: 1000)"
-    print_table("One run a side, --fail-above 40", ["Metric", steps, "Passes", "Fails, naming often"], singles)
+    print_table(
+        "One run a side, --fail-above 40", ["Metric", steps, "Passes", "Fails, naming often"], singles
+    )
     header = ["Metric", steps, "Verdict", "Failing functions", "Detectable, %"]
     print_table(f"{REPEATS} runs a side, --fail-above 5", header, repeated)

@@ -29,6 +29,11 @@ static uint64_t samples(const struct context *context)
     return context->figures.samples;
 }
 
+static uint64_t events(const struct context *context)
+{
+    return context->figures.self_events;
+}
+
 static uint64_t limbs(const struct context *context)
 {
     uint64_t work = 0;
@@ -63,19 +68,46 @@ static uint64_t thread_limbs(const struct thread *thread)
     return thread->limb_work;
 }
 
+static uint64_t sample_ns(const struct sample *sample)
+{
+    return sample->cpu_ns + sample->off_cpu_ns;
+}
+
+static uint64_t sample_cpu_ns(const struct sample *sample)
+{
+    return sample->cpu_ns;
+}
+
+static uint64_t sample_waiting_ns(const struct sample *sample)
+{
+    return sample->off_cpu_ns;
+}
+
+static uint64_t sample_count(const struct sample *sample)
+{
+    return sample->count;
+}
+
+static uint64_t sample_events(const struct sample *sample)
+{
+    return sample->events;
+}
+
 const struct metric metrics[METRICS] = {
-    [METRIC_TIME] = {"time", "time", MEASURES_TIME, self_ns, thread_ns, false, format_ns, "wall",
+    [METRIC_TIME] = {"time", "time", MEASURES_TIME, self_ns, thread_ns, sample_ns, false, format_ns, "wall",
                      "nanoseconds", "ns"},
-    [METRIC_CPU] = {"cpu", "processor time", MEASURES_OFF_CPU, cpu_ns, thread_cpu_ns, false, format_ns, "cpu",
-                    "nanoseconds", "CpuNs"},
-    [METRIC_CALLS] = {"calls", "calls", MEASURES_CALLS, calls, thread_calls, true, format_count, "calls",
-                      "count", "Calls"},
+    [METRIC_CPU] = {"cpu", "processor time", MEASURES_OFF_CPU, cpu_ns, thread_cpu_ns, sample_cpu_ns, false,
+                    format_ns, "cpu", "nanoseconds", "CpuNs"},
+    [METRIC_CALLS] = {"calls", "calls", MEASURES_CALLS, calls, thread_calls, NULL, true, format_count,
+                      "calls", "count", "Calls"},
     [METRIC_WAITING] = {"waiting", "time off the processor", MEASURES_OFF_CPU, waiting_ns, thread_waiting_ns,
-                        false, format_ns, "off_cpu", "nanoseconds", "OffCpuNs"},
-    [METRIC_SAMPLES] = {"samples", "samples", MEASURES_SAMPLES, samples, NULL, false, format_count, "samples",
-                        "count", "Samples"},
-    [METRIC_LIMBS] = {"limbs", "limbs processed", MEASURES_SIZES, limbs, thread_limbs, true, format_count,
-                      "limbs", "count", "Limbs"},
+                        sample_waiting_ns, false, format_ns, "off_cpu", "nanoseconds", "OffCpuNs"},
+    [METRIC_SAMPLES] = {"samples", "samples", MEASURES_SAMPLES, samples, NULL, sample_count, false,
+                        format_count, "samples", "count", "Samples"},
+    [METRIC_EVENTS] = {"events", "events of record --event", MEASURES_EVENTS, events, NULL, sample_events,
+                       false, format_count, "events", "count", "Events"},
+    [METRIC_LIMBS] = {"limbs", "limbs processed", MEASURES_SIZES, limbs, thread_limbs, NULL, true,
+                      format_count, "limbs", "count", "Limbs"},
 };
 
 const struct metric *metric_from_option(const char *name, struct argp_state *state)

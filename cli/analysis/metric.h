@@ -13,13 +13,23 @@ struct metric {
     enum measure needs;
     uint64_t (*self)(const struct context *context);
     uint64_t (*of_thread)(const struct thread *thread); /* NULL if threads do not have it */
+    uint64_t (*of_sample)(const struct sample *sample); /* NULL if samples do not have it */
     bool exact; /* a deterministic program gives the same value in every run */
     struct short_text (*format)(uint64_t value);
     const char *pprof_type, *pprof_unit;
     const char *callgrind_event;
 };
 
-enum { METRIC_TIME, METRIC_CPU, METRIC_CALLS, METRIC_WAITING, METRIC_SAMPLES, METRIC_LIMBS, METRICS };
+enum {
+    METRIC_TIME,
+    METRIC_CPU,
+    METRIC_CALLS,
+    METRIC_WAITING,
+    METRIC_SAMPLES,
+    METRIC_EVENTS,
+    METRIC_LIMBS,
+    METRICS
+};
 
 extern const struct metric metrics[METRICS];
 

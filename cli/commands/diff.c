@@ -39,7 +39,7 @@ static const struct argp_option options[] = {
     {"fail-above", OPTION_FAIL_ABOVE, "PERCENT", 0, "End with status 3 if a program or function grew by more",
      0},
     {"metric", OPTION_METRIC, "METRIC", 0,
-     "Compare time (the default), cpu, calls, limbs, waiting or samples", 0},
+     "Compare time (the default), cpu, calls, limbs, waiting, samples or events", 0},
     {"min-share", OPTION_MIN_SHARE, "PERCENT", 0, "Do not gate on smaller functions (default: 1)", 0},
     {"pass-inconclusive", OPTION_PASS_INCONCLUSIVE, NULL, 0,
      "End with status 0 when noise prevents a verdict", 0},

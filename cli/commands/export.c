@@ -39,7 +39,7 @@ static const struct argp_option options[] = {
     {"format", 'f', "FORMAT", 0, "One of the formats below (default: the one that FILE's name implies)", 0},
     {"output", 'o', "FILE", 0, "Where to write; - is standard output", 0},
     {"metric", OPTION_METRIC, "METRIC", 0,
-     "Weigh by time (the default), cpu, calls, waiting, samples or limbs", 0},
+     "Weigh by time (the default), cpu, calls, waiting, samples, events or limbs", 0},
     {"title", OPTION_TITLE, "TEXT", 0, "The heading (default: the recorded command)", 0},
     {"min-share", OPTION_MIN_SHARE, "PERCENT", 0, "dot: leave out smaller functions (default: 0.5)", 0},
     {"no-source", OPTION_NO_SOURCE, NULL, 0, "html: leave the functions' source code out", 0},

@@ -117,12 +117,13 @@ static void add_programs(const struct addition *addition)
         const struct process *process = thread->process;
         struct entry *entry = entry_named(comparison, comparison->programs, NULL, process->program);
         uint64_t total = comparison->metric->of_thread ? comparison->metric->of_thread(thread) : 0;
-        /* The model has no bound for one thread: the whole's is shared out by calls. */
-        struct figures figures = {
-            .calls = thread->calls,
-            .total_ns = thread->total_ns,
-            .self_ns = thread->total_ns,
-            .error_ns = (uint64_t)((double)all->error_ns * percent_of(thread->calls, all->calls) / 100)};
+        /* The model has no bound for one thread: the whole's is shared out by calls, or else by time. */
+        double percent =
+            all->calls ? percent_of(thread->calls, all->calls) : percent_of(thread->total_ns, all->total_ns);
+        struct figures figures = {.calls = thread->calls,
+                                  .total_ns = thread->total_ns,
+                                  .self_ns = thread->total_ns,
+                                  .error_ns = (uint64_t)((double)all->error_ns * percent / 100)};
 
         add_amounts(addition, entry, total, total, &figures);
         entry->broken_off[addition->side] |=
@@ -167,9 +168,17 @@ bool comparison_add(struct comparison *comparison, enum side side, unsigned run,
         g_prefix_error(error, "%s: ", comparison->labels[side]);
         return false;
     }
+    if (comparison->metric == &metrics[METRIC_EVENTS] && profile->sampling.event) {
+        if (comparison->event && strcmp(comparison->event, profile->sampling.event) != 0)
+            return fail(error, "cannot compare %s with %s, in %s\n  Record both sides with the same --event.",
+                        comparison->event, profile->sampling.event, comparison->labels[side]);
+        comparison->event = g_string_chunk_insert_const(comparison->names, profile->sampling.event);
+    }
     comparison->mode = g_string_chunk_insert_const(comparison->names, profile->mode);
     comparison->measures &= profile->measures;
     comparison->lost_calls[side] += profile_lost_calls(profile);
+    for (int loss = 0; loss < LOSSES; loss++)
+        comparison->lost_samples[side] += profile->sampling.lost_samples[loss];
 
     g_autofree uint64_t *context_totals = metric_context_totals(profile, comparison->metric);
     struct addition addition = {comparison, profile, side,

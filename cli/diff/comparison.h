@@ -40,8 +40,9 @@ struct entry {
 typedef struct comparison {
     const char *labels[SIDES];
     unsigned run_counts[SIDES];
-    uint64_t lost_calls[SIDES];
+    uint64_t lost_calls[SIDES], lost_samples[SIDES];
     const char *mode;
+    const char *event; /* NULL unless it is the metric */
     unsigned measures; /* what every run measured */
     const struct metric *metric;
 

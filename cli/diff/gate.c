@@ -121,17 +121,21 @@ static void judge_entry(struct judge *judge, struct entry *entry, enum entry_kin
                    noise > judge->gate->fail_above_percent ? noisy : ", which is within the error bound"));
 }
 
+static void check_losses(struct judge *judge, enum side side, uint64_t lost, const char *noun)
+{
+    if (lost > 0)
+        object(judge, VERDICT_FAIL,
+               g_strdup_printf("%s lost %s %s%s, so its figures are too low", judge->comparison->labels[side],
+                               format_count(lost).text, noun, text_plural(lost)));
+}
+
 static void check_completeness(struct judge *judge)
 {
     const struct comparison *comparison = judge->comparison;
 
     for (enum side side = OLD; side < SIDES; side++) {
-        uint64_t lost = comparison->lost_calls[side];
-
-        if (lost > 0)
-            object(judge, VERDICT_FAIL,
-                   g_strdup_printf("%s lost %s call%s, so its figures are too low", comparison->labels[side],
-                                   format_count(lost).text, text_plural(lost)));
+        check_losses(judge, side, comparison->lost_calls[side], "call");
+        check_losses(judge, side, comparison->lost_samples[side], "sample");
         if (comparison->whole->typical[side][AMOUNT_TOTAL] == 0)
             object(
                 judge, VERDICT_FAIL,

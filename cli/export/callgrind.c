@@ -1,4 +1,5 @@
 /* Callgrind's format, version 1, for KCachegrind and callgrind_annotate. Its one event is the metric. */
+#include "cli/analysis/lines.h"
 #include "cli/export/arcs.h"
 #include "cli/export/export.h"
 #include "cli/util/text.h"
@@ -48,6 +49,19 @@ static void write_cost(struct writer *writer, unsigned line, uint64_t cost)
     fprintf(writer->stream, "%u %" PRIu64 "\n", line, cost);
 }
 
+/* What no line can be named for goes on the function's first. */
+static void write_self_costs(struct writer *writer, const struct function *function, uint64_t self,
+                             const GArray *lines)
+{
+    for (guint i = 0; lines && i < lines->len; i++) {
+        const struct line_cost *line = &g_array_index(lines, struct line_cost, i);
+
+        write_cost(writer, line->line, MIN(line->cost, self));
+        self -= MIN(line->cost, self);
+    }
+    write_cost(writer, function->source.line, self);
+}
+
 /* Readers take the cost after "calls=0" for self cost, so an arc that was only sampled counts as one call. */
 static void write_arc(struct writer *writer, const struct arc *arc)
 {
@@ -83,6 +97,8 @@ bool export_callgrind(const struct export_request *request, GError **error G_GNU
     g_autoptr(GHashTable) objects = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) lines =
+        is_made_of_samples(request->profile) ? line_costs(request->profile, metric) : NULL;
     struct writer writer = {request->stream, objects, files, functions};
     guint next_arc = 0;
 
@@ -92,7 +108,8 @@ bool export_callgrind(const struct export_request *request, GError **error G_GNU
     FOR_EACH (struct function, function, request->profile->functions) {
         putc('\n', request->stream);
         write_function(&writer, function, false);
-        write_cost(&writer, function->source.line, metric_function_self(metric, function));
+        write_self_costs(&writer, function, metric_function_self(metric, function),
+                         lines ? lines->pdata[function->id] : NULL);
         write_arcs_from(&writer, function, arcs, &next_arc);
     }
     return true;

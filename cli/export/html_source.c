@@ -1,6 +1,8 @@
 /* Picks the lines of source that the HTML report carries: those of the recorded functions, and no others. */
 #include "cli/export/html_data.h"
 
+#include "cli/analysis/lines.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -67,15 +69,32 @@ static unsigned last_line(const struct source_file *file, unsigned first, unsign
     return line;
 }
 
-static void write_excerpt(struct json *json, const struct source_file *file, const struct function *function,
-                          unsigned last_known, uint64_t recorded_ns)
+static void write_line_costs(struct json *json, const GArray *costs)
 {
+    json_begin_object(json, "self_ns");
+    for (guint i = 0; i < costs->len; i++) {
+        const struct line_cost *cost = &g_array_index(costs, struct line_cost, i);
+        g_autofree char *key = g_strdup_printf("%u", cost->line);
+
+        json_uint(json, key, cost->cost);
+    }
+    json_end_object(json);
+}
+
+static void write_excerpt(struct json *json, const struct source_file *file, const struct function *function,
+                          unsigned last_known, const GArray *costs, uint64_t recorded_ns)
+{
+    if (costs)
+        last_known = MAX(last_known, g_array_index(costs, struct line_cost, costs->len - 1).line);
+
     g_autofree char *key = g_strdup_printf("%u", function->id);
     unsigned first = function->source.line, last = last_line(file, first, last_known);
 
     json_begin_object(json, key);
     json_uint(json, "first_line", first);
     json_bool(json, "changed", file->modified_ns > recorded_ns);
+    if (costs)
+        write_line_costs(json, costs);
     json_begin_array(json, "text");
     for (unsigned line = first; line <= last; line++) {
         g_autofree char *text = g_strndup(file->lines->pdata[line - 1], MOST_LINE_BYTES);
@@ -112,6 +131,7 @@ void html_write_excerpts(struct json *json, const struct profile *profile)
 {
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     g_autofree unsigned *last_known = last_known_lines(profile);
+    g_autoptr(GPtrArray) costs = line_costs(profile, &metrics[METRIC_TIME]);
     struct source_file file = {0};
     const char *open_path = NULL;
     uint64_t recorded_ns = UINT64_MAX;
@@ -129,7 +149,8 @@ void html_write_excerpts(struct json *json, const struct profile *profile)
             file = open_source(open_path = function->source.file);
         }
         if (function->source.line <= file.lines->len)
-            write_excerpt(json, &file, function, last_known[function->id], recorded_ns);
+            write_excerpt(json, &file, function, last_known[function->id], costs->pdata[function->id],
+                          recorded_ns);
     }
     json_end_object(json);
     close_source(&file);

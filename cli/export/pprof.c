@@ -1,5 +1,6 @@
 /* pprof's gzipped protocol buffer. Messages that are written one after another read as one, with their
  * repeated fields joined, so each element goes out as a message of its own and memory stays small. */
+#include "cli/analysis/lines.h"
 #include "cli/export/export.h"
 #include "cli/export/pprof.pb-c.h"
 #include "cli/util/error.h"
@@ -115,18 +116,22 @@ static void write_sample_type(struct writer *writer, const struct metric *metric
         WRITE_FIELDS(writer, .default_sample_type = name, .period_type = type, .period = 1);
 }
 
+/* Writes all of a context's self figures, or else those of one of its instructions. */
 static void write_sample(struct writer *writer, const struct profile *profile, const struct context *context,
-                         const uint64_t *caller_locations)
+                         const struct sample *instruction, const uint64_t *caller_locations)
 {
+    unsigned line = instruction ? sample_line(instruction) : 0;
     int64_t values[METRICS];
     g_autofree uint64_t *locations = g_new(uint64_t, context->depth + 1);
     Pprof__Sample *sample = MESSAGE(Pprof__Sample, sample, .location_ids = locations, .values = values);
 
     for (size_t i = 0; i < METRICS; i++)
         if (profile->measures & metrics[i].needs)
-            values[sample->n_values++] = (int64_t)metrics[i].self(context);
+            values[sample->n_values++] =
+                (int64_t)(instruction && metrics[i].of_sample ? metrics[i].of_sample(instruction)
+                                                              : metrics[i].self(context));
     locations[sample->n_location_ids++] =
-        location_id(writer, context->function, context->function->source.line);
+        location_id(writer, context->function, line ? line : context->function->source.line);
     for (; context->parent; context = context->parent)
         locations[sample->n_location_ids++] = caller_locations[context->id];
     WRITE_FIELDS(writer, .n_samples = 1, .samples = &sample);
@@ -165,8 +170,12 @@ static void write_profile(struct writer *writer, const struct export_request *re
         if (context->parent)
             caller_locations[context->id] =
                 location_id(writer, context->parent->function, calling_line(context));
-        write_sample(writer, profile, context, caller_locations);
+        if (!is_made_of_samples(profile))
+            write_sample(writer, profile, context, NULL, caller_locations);
     }
+    FOR_EACH (struct sample, sample, profile->samples)
+        if (is_made_of_samples(profile) && sample->context)
+            write_sample(writer, profile, sample->context, sample, caller_locations);
 }
 
 bool export_pprof(const struct export_request *request, GError **error)

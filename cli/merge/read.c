@@ -52,7 +52,7 @@ static bool decode(const struct reader *reader, const struct field *field, uint6
 
 static bool read_table(struct reader *reader, enum table_id id)
 {
-    const struct stored_table *table = &stored_tables[id];
+    const struct stored_table *table = stored_tables[id];
     struct stored_column columns[MOST_FIELDS] = {0};
     g_autofree char *row = g_malloc(table->row_bytes);
     size_t field_count = 0;

@@ -1,5 +1,5 @@
 /* How the model maps onto the tables of a merged file. Writer and reader are both driven by it, so a new
- * field of the model needs one line in schema.c and no new version.
+ * field of the model needs one line in its table and no new version.
  *
  * The body is a GVariant: a pool of strings, and named columns of 64-bit cells. A table's first column gives
  * its length. Any other that is missing holds zeros, and one that is unknown is skipped. */
@@ -25,6 +25,9 @@ enum table_id {
     TABLE_SLOWEST,
     TABLE_TIMELINE,
     TABLE_RANK_SHARES,
+    TABLE_SAMPLING,
+    TABLE_PLACES,
+    TABLE_SAMPLES,
     TABLES,
 };
 
@@ -61,6 +64,6 @@ struct stored_table {
     void *(*add)(struct merging *merging, void *row);
 };
 
-extern const struct stored_table stored_tables[TABLES];
+extern const struct stored_table *const stored_tables[TABLES];
 
 #endif

@@ -81,7 +81,7 @@ void merged_write(const struct profile *profile, FILE *stream)
     g_variant_builder_init(&writer.strings, G_VARIANT_TYPE_BYTESTRING_ARRAY);
     g_variant_builder_init(&writer.columns, G_VARIANT_TYPE("a{sat}"));
     for (size_t i = 0; i < TABLES; i++)
-        add_table(&writer, &stored_tables[i], profile);
+        add_table(&writer, stored_tables[i], profile);
     add_bins(&writer, profile);
 
     g_autoptr(GVariant) body =

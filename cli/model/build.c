@@ -16,7 +16,6 @@ struct identity {
 struct profile_index {
     GStringChunk *strings;
     GHashTable *elements; /* by struct identity */
-    GPtrArray *places;
 };
 
 #define IDENTITY(element, ...) (&(struct identity){element, {__VA_ARGS__}})
@@ -90,7 +89,7 @@ struct profile *profile_new(void)
         .samples = g_ptr_array_new_with_free_func(g_free),
         .index = g_new(struct profile_index, 1),
     };
-    profile->index->places = g_ptr_array_new_with_free_func(g_free);
+    profile->places = g_ptr_array_new_with_free_func(g_free);
     profile->index->strings = g_string_chunk_new(1 << 16);
     profile->index->elements = g_hash_table_new_full(hash_identity, same_identity, g_free, NULL);
     return profile;
@@ -109,7 +108,7 @@ void profile_free(struct profile *profile)
     g_ptr_array_unref(profile->timeline);
     g_ptr_array_unref(profile->rank_shares);
     g_ptr_array_unref(profile->samples);
-    g_ptr_array_unref(profile->index->places);
+    g_ptr_array_unref(profile->places);
     g_string_chunk_free(profile->index->strings);
     g_hash_table_unref(profile->index->elements);
     g_free(profile->index);
@@ -277,8 +276,9 @@ const struct place *profile_place(struct profile *profile, const struct place *d
     if (place)
         return place;
     place = g_memdup2(description, sizeof *place);
+    place->id = profile->places ? profile->places->len : 0;
     place->at.file = file;
-    return remember(profile, identity, append(&profile->index->places, place, g_free));
+    return remember(profile, identity, append(&profile->places, place, g_free));
 }
 
 struct sample *profile_sample(struct profile *profile, const struct sample *description)

@@ -172,6 +172,7 @@ struct rank_share {
 
 /* One of the functions that an instruction belongs to, and where in that function it is. */
 struct place {
+    unsigned id;
     struct function *function;
     struct source_line at;    /* the instruction's line, or the line of the call that was inlined here */
     unsigned discriminator;   /* of at */
@@ -228,6 +229,7 @@ struct profile {
 
     GPtrArray *rank_shares; /* of the processes that belong to an MPI job */
 
+    GPtrArray *places;  /* a host comes before what was inlined into it; NULL when there are none */
     GPtrArray *samples; /* struct sample, in no order */
     struct sampling sampling;
 

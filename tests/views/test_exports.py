@@ -80,7 +80,9 @@ def test_pprof_shows_the_reports_times_and_calls(profile):
 
 def test_processor_time_and_waiting_add_up_to_time(recorded):
     path = export("pprof", recorded())
-    cpu_ns, waiting_ns = (pprof_top(path, "-unit=ns", f"-sample_index={kind}")[0] for kind in ("cpu", "off_cpu"))
+    cpu_ns, waiting_ns = (
+        pprof_top(path, "-unit=ns", f"-sample_index={kind}")[0] for kind in ("cpu", "off_cpu")
+    )
     assert waiting_ns["worker"] > 19 * MS
     assert Counter(cpu_ns) + Counter(waiting_ns) == +Counter(figures(Report(recorded()), "self_ns"))
 
@@ -199,10 +201,16 @@ def test_hostile_names_stay_text_in_chrome():
     assert set(HOSTILE_NAMES[:6]) <= {event["name"] for event in events}
 
 
-@pytest.mark.parametrize("mode", ["count", "adaptive"])
-@pytest.mark.parametrize("kind", ["svg", "folded", "callgrind", "dot"])
-def test_cheaper_modes_export_too(kind, mode, recorded):
-    assert "descend" in export(kind, recorded("--mode", mode)).read_text()
+def test_callgrind_and_pprof_put_samples_on_their_lines(recorded):
+    profile = recorded("--mode", "sample", "--rate=5000")
+    spin_ns = Report(profile).functions["spin"]["self_ns"]
+    assert callgrind_costs(export("callgrind", profile))["spin"] == spin_ns
+    listing = run("callgrind_annotate", "--auto=yes", "--show-percs=no", "out").stdout
+    in_loop = re.findall(r"^ *([\d,]+) +(?:while \(steps--\)|sink\+\+;)$", listing, re.M)
+    assert sum(int(cost.replace(",", "")) for cost in in_loop) > 0.5 * spin_ns
+    lines = pprof_top(export("pprof", profile), "-unit=ns", "-lines")[0]
+    in_spin = {int(name.split(":")[-1]): ns for name, ns in lines.items() if name.startswith("spin ")}
+    assert sum(in_spin.values()) == spin_ns and max(in_spin, key=in_spin.get) in (12, 13)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The HTML report and the SVG flame graph in headless Chromium, with real clicks and keys."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -171,6 +172,13 @@ def test_count_mode_says_what_it_did_not_measure(page, recorded):
     assert "left out" in page.text("#source")
     page.press("Timeline")
     assert "record --timeline" in page.text("main")
+
+
+def test_sample_mode_shows_time_by_line_and_says_that_it_counted_no_calls(page, recorded):
+    page.open(recorded("--mode", "sample", "--rate=5000"))
+    page.keys("/", "spin", Keys.ENTER)
+    assert "not measuredcalls" in page.texts("header dl div")
+    assert any(row[0] for row in page.rows("#source") if re.search(r"steps--|sink\+\+", row[-1]))
 
 
 def test_source_saved_on_windows_reads_the_same_and_a_later_edit_is_flagged(page):

@@ -60,7 +60,10 @@ def test_a_host_with_a_slower_clock_adds_its_own_time(recorded):
     one, whole = Report(recorded()), merge(recorded(), copy_as_slower_host(recorded(), "far"))
     before, after = one.contexts["main;light;spin"], whole.contexts["main;light;spin"]
     assert after["total_ns"] == pytest.approx(3 * before["total_ns"], abs=5)
-    assert (after["min_ns"], after["max_ns"]) == (before["min_ns"], pytest.approx(2 * before["max_ns"], abs=2))
+    assert (after["min_ns"], after["max_ns"]) == (
+        before["min_ns"],
+        pytest.approx(2 * before["max_ns"], abs=2),
+    )
     assert "slower" in limbtrace("report", "--processes", "--format", "csv", "sum").stdout
 
 

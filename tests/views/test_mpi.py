@@ -30,7 +30,9 @@ int main(int argc, char **argv)
 @pytest.fixture(scope="session")
 def job(tmp_path_factory):
     need("mpirun.mpich")
-    return build(JOB, *INSTRUMENT, "-ltrace", "-l:libmpich.so.12", output=tmp_path_factory.mktemp("mpi") / "job")
+    return build(
+        JOB, *INSTRUMENT, "-ltrace", "-l:libmpich.so.12", output=tmp_path_factory.mktemp("mpi") / "job"
+    )
 
 
 def mpirun(*command):
@@ -52,7 +54,10 @@ def test_each_job_is_one_run_with_the_least_mean_and_most_of_its_ranks(job):
     assert len(os.listdir("limbtrace.data")) == 2
     for number in 1, 2:
         rows = ranks("--run", number)
-        assert (calls_by_rank(rows["step"]), calls_by_rank(rows["report_result"])) == ((100, 250, 400), (0, 0, 1))
+        assert (calls_by_rank(rows["step"]), calls_by_rank(rows["report_result"])) == (
+            (100, 250, 400),
+            (0, 0, 1),
+        )
         main, total_ns = rows["main"], Report("--run", number).functions["main"]["total_ns"]
         assert main["min_total_ns"] <= main["mean_total_ns"] <= main["max_total_ns"]
         assert 4 * main["mean_total_ns"] == pytest.approx(total_ns, abs=20)

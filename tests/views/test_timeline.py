@@ -60,7 +60,9 @@ class Trace:
         self.warnings, self.dropped = result.stderr, document["otherData"]["dropped_calls"]
         events = document["traceEvents"]
         assert document["displayTimeUnit"] in ("ms", "ns")
-        assert all(event["ph"] in "MX" and type(event["pid"]) is type(event["tid"]) is int for event in events)
+        assert all(
+            event["ph"] in "MX" and type(event["pid"]) is type(event["tid"]) is int for event in events
+        )
         named = {(event["pid"], event["tid"]) for event in events if event["name"] == "thread_name"}
         self.calls = [event for event in events if event["ph"] == "X"]
         stacks = defaultdict(list)

@@ -20,7 +20,7 @@ export function annotatedSource(profile, shown, callees) {
     const count = (calls) => (calls ? formatCount(calls) : "");
     /** @type {[boolean, string, (line: number, arcs: Arc[]) => Node | string][]} */
     const possible = [
-        [Boolean(excerpt.self_ns), "Self", (line) => time(excerpt.self_ns?.[line] ?? 0)],
+        [Boolean(excerpt.self_ns), "Self, sampled", (line) => time(excerpt.self_ns?.[line] ?? 0)],
         [measures.time, "In callees", (_, arcs) => time(d3.sum(arcs, (arc) => arc.total_ns))],
         [measures.calls, "Calls", (_, arcs) => count(d3.sum(arcs, (arc) => arc.calls))],
         [true, "Line", String],

@@ -249,8 +249,10 @@ static const struct place *place_of(struct code *code, const struct loaded_modul
                                     const struct code_frame *frame)
 {
     return profile_place(code->profile,
-                         &(struct place){function_of(code, module, frame), frame->at, frame->discriminator,
-                                         frame->host ? place_of(code, module, frame->host) : NULL});
+                         &(struct place){.function = function_of(code, module, frame),
+                                         .at = frame->at,
+                                         .discriminator = frame->discriminator,
+                                         .host = frame->host ? place_of(code, module, frame->host) : NULL});
 }
 
 void code_locate(struct code *code, uint16_t module_id, uint64_t address, struct sample *sample)

@@ -19,6 +19,8 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/hooks/general.c \
     libtrace/hooks/hooks.c \
     libtrace/hooks/pauses.c \
+    libtrace/hooks/probe.c \
+    libtrace/hooks/sampled.c \
     libtrace/hooks/slow.c \
     libtrace/hooks/verify.c \
     libtrace/process/archive.c \

@@ -27,6 +27,11 @@ static inline uint64_t read_tsc(void)
     return 0;
 }
 
+static inline uint64_t read_tsc_in_order(void)
+{
+    return 0;
+}
+
 static inline bool tsc_is_invariant(void)
 {
     return false;

@@ -30,6 +30,14 @@ static ALWAYS_INLINE uint64_t read_tsc(void)
     return __builtin_ia32_rdtsc();
 }
 
+static ALWAYS_INLINE uint64_t read_tsc_in_order(void)
+{
+    uint64_t low, high;
+
+    __asm__ volatile("lfence; rdtsc; lfence" : "=a"(low), "=d"(high) : : "memory");
+    return high << 32 | low;
+}
+
 static inline bool tsc_is_invariant(void)
 {
     unsigned eax, ebx, ecx, edx;

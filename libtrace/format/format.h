@@ -170,7 +170,8 @@ struct thread_record {
     uint64_t paused_ticks;         /* the part of setup_ticks that is the process's paused_ticks */
     uint32_t reset_count;          /* if it is behind the process's, the thread's counts are void */
     uint32_t is_named;             /* working */
-    uint64_t working[5];
+    int32_t calls_until_probe;     /* working */
+    uint32_t working[9];
 
     struct edge_record root; /* its self time is the time outside traced calls; next starts the edge list */
 
@@ -183,10 +184,11 @@ struct thread_record {
     uint32_t merged_threads;
     uint32_t generation; /* rises each time the record is emptied */
     char name[THREAD_NAME_BYTES];
-    uint64_t last_wait_ns;            /* off the processor between its last hook and the process's exit */
-    struct timeline_record *timeline; /* see timeline.h; NULL until a call is kept */
-    uint64_t timeline_calls;          /* all that were long enough, even those since dropped */
-    uint64_t spare[10];
+    uint64_t last_wait_ns;               /* off the processor between its last hook and the process's exit */
+    struct timeline_record *timeline;    /* see timeline.h; NULL until a call is kept */
+    uint64_t timeline_calls;             /* all that were long enough, even those since dropped */
+    uint64_t probed_hooks, probed_ticks; /* a sample of its hooks, timed one by one */
+    uint64_t spare[8];
 };
 
 /* Names the edges with EDGE_ZONE that have this function and function_module. */
@@ -242,7 +244,7 @@ struct hook_cost {
     uint32_t inside;  /* to the callee's self time */
     uint32_t outside; /* to the caller's */
     uint32_t hidden;  /* how much less both add to a function that waits on a chain of results */
-    uint32_t spare;
+    uint32_t probed;  /* what two such hooks take when timed one by one; 0 if that was not measured */
 };
 
 enum hook_kind {

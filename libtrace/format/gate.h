@@ -11,6 +11,7 @@ enum gate {
     GATE_PAUSED,
     GATE_COUNT,
     GATE_ADAPTIVE,
+    GATE_PROBING, /* either timed mode, while a few hooks are measured */
     GATE_GENERAL, /* exact mode on another clock */
     GATE_MUTED,   /* below a call that could not be recorded */
     GATE_LOSING,  /* the thread has no record of its own */

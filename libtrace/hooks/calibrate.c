@@ -2,67 +2,73 @@
 
 #include "libtrace/clock/clock.h"
 #include "libtrace/hooks/hooks.h"
+#include "libtrace/hooks/probe.h"
 #include "libtrace/hooks/slow.h"
 #include "libtrace/library/library.h"
 #include "libtrace/limbtrace.h"
 #include "libtrace/system/text.h"
 
 /* With this many calls in a round, its ticks are the cost of one call in units of 1/COST_SCALE. */
-enum { ROUND_CALLS = COST_SCALE, ROUNDS = 7, CHAIN_STEPS = 40, SYSTEM_CALL_TRIES = 16 };
+enum { ROUND_CALLS = COST_SCALE, ROUNDS = 7, BURSTS = 16, CHAIN_STEPS = 40, SYSTEM_CALL_TRIES = 16 };
 
 /* Called through pointers, as they are through a PLT. */
 static void (*volatile enter)(void *, void *) = limbtrace_hook_enter;
 static void (*volatile leave)(void *, void *) = limbtrace_hook_exit;
 static void (*volatile give_sizes)(size_t, size_t) = limbtrace_operand_sizes;
 
-/* Each multiplication waits for the one before, which leaves the processor free to run hooks meanwhile. */
-static ALWAYS_INLINE uint64_t chain(uint64_t value, unsigned steps)
+/* Each multiplication waits for the one before, which leaves the processor free to run hooks meanwhile.
+ * The end of a loop would be mispredicted in some processes and not in others. */
+static ALWAYS_INLINE uint64_t chain(uint64_t value, bool waits)
 {
-    for (unsigned step = 0; step < steps; step++) {
+    if (!waits)
+        return value;
+#pragma GCC unroll 64
+    for (unsigned step = 0; step < CHAIN_STEPS; step++) {
         value = value * 6364136223846793005 + 1;
-        __asm__ volatile("" : "+r"(value));
+        OPAQUE(value);
     }
     return value;
 }
 
-typedef uint64_t probe_function(uint64_t value, unsigned steps);
+typedef uint64_t probe_function(uint64_t value, bool waits);
 
-static NOINLINE uint64_t bare_probe(uint64_t value, unsigned steps)
+static NOINLINE uint64_t bare_probe(uint64_t value, bool waits)
 {
-    return chain(value, steps);
+    return chain(value, waits);
 }
 
-static NOINLINE uint64_t hooked_probe(uint64_t value, unsigned steps)
+static NOINLINE uint64_t hooked_probe(uint64_t value, bool waits)
 {
     enter((void *)hooked_probe, __builtin_return_address(0));
-    value = chain(value, steps);
+    value = chain(value, waits);
     leave((void *)hooked_probe, __builtin_return_address(0));
     return value;
 }
 
-static NOINLINE uint64_t sized_probe(uint64_t value, unsigned steps)
+static NOINLINE uint64_t sized_probe(uint64_t value, bool waits)
 {
     enter((void *)sized_probe, __builtin_return_address(0));
     give_sizes(1, 0);
-    value = chain(value, steps);
+    value = chain(value, waits);
     leave((void *)sized_probe, __builtin_return_address(0));
     return value;
 }
 
-static NOINLINE uint64_t zone_probe(uint64_t value, unsigned steps)
+static NOINLINE uint64_t zone_probe(uint64_t value, bool waits)
 {
     LIMBTRACE_ZONE("probe");
-    return chain(value, steps);
+    return chain(value, waits);
 }
 
 struct trial {
     probe_function *probe;
-    unsigned steps;
+    bool waits;
     int32_t untimed_calls; /* for adaptive mode */
 };
 
 struct round {
     uint64_t ticks, inside_ticks;
+    uint64_t probed_hooks, probed_ticks;
 };
 
 static uint64_t ticks_inside(const struct edge_record *edge)
@@ -70,22 +76,43 @@ static uint64_t ticks_inside(const struct edge_record *edge)
     return edge->function ? edge->call_ticks[0] : 0;
 }
 
+/* Every call comes from here, so a probe has one edge. */
+static NOINLINE void make_calls(struct trial trial, unsigned calls)
+{
+    uint64_t value = 1;
+
+    OPAQUE(trial.probe);
+    OPAQUE(calls);
+    for (unsigned call = 0; call < calls; call++)
+        value = trial.probe(value, trial.waits);
+}
+
 static NOINLINE struct round run_round(struct worker *worker, struct trial trial)
 {
     struct thread_record *thread = worker->tree.record;
     struct edge_record *edge = (struct edge_record *)(thread->position - thread->position % CACHE_LINE);
-    uint64_t inside_ticks = ticks_inside(edge), value = 1;
+    uint64_t inside_ticks = ticks_inside(edge);
 
-    __asm__("" : "+r"(trial.probe));
     edge->untimed_left = trial.untimed_calls;
     edge->calls = 0;
+    thread->calls_until_probe = INT32_MAX;
 
     uint64_t start = clock_ticks(worker_header(worker)) - thread->setup_ticks;
 
-    for (unsigned call = 0; call < ROUND_CALLS; call++)
-        value = trial.probe(value, trial.steps);
-    return (struct round){clock_ticks(worker_header(worker)) - thread->setup_ticks - start,
-                          ticks_inside(edge) - inside_ticks};
+    make_calls(trial, ROUND_CALLS);
+
+    struct round round = {.ticks = clock_ticks(worker_header(worker)) - thread->setup_ticks - start,
+                          .inside_ticks = ticks_inside(edge) - inside_ticks};
+
+    thread->probed_hooks = thread->probed_ticks = 0;
+    edge->untimed_left = trial.untimed_calls;
+    for (unsigned burst = 0; trial.probe == hooked_probe && !trial.waits && burst < BURSTS; burst++) {
+        probe_begin(worker);
+        make_calls(trial, PROBED_CALLS);
+    }
+    round.probed_hooks = thread->probed_hooks;
+    round.probed_ticks = thread->probed_ticks;
+    return round;
 }
 
 /* The median round. The first, which meets the edge for the first time, is left out. */
@@ -112,18 +139,22 @@ static uint32_t excess(uint64_t value, uint64_t base)
 
 static struct hook_cost measure_cost(struct worker *worker, probe_function *probe, int32_t untimed_calls)
 {
-    struct round bare = measure(worker, (struct trial){bare_probe, 0, 0});
-    struct round hooked = measure(worker, (struct trial){probe, 0, untimed_calls});
+    struct round bare = measure(worker, (struct trial){bare_probe, false, 0});
+    struct round hooked = measure(worker, (struct trial){probe, false, untimed_calls});
     uint32_t added = excess(hooked.ticks, bare.ticks), inside = excess(hooked.inside_ticks, bare.ticks);
 
-    return (struct hook_cost){.inside = inside, .outside = excess(added, inside)};
+    return (struct hook_cost){
+        .inside = inside,
+        .outside = excess(added, inside),
+        .probed =
+            hooked.probed_hooks ? (uint32_t)(2 * COST_SCALE * hooked.probed_ticks / hooked.probed_hooks) : 0};
 }
 
 static void measure_costs(struct worker *worker, struct hook_cost costs[HOOK_KINDS])
 {
     struct hook_cost timed = measure_cost(worker, hooked_probe, 0);
-    uint64_t bare_chain = measure(worker, (struct trial){bare_probe, CHAIN_STEPS, 0}).ticks;
-    uint64_t hooked_chain = measure(worker, (struct trial){hooked_probe, CHAIN_STEPS, 0}).ticks;
+    uint64_t bare_chain = measure(worker, (struct trial){bare_probe, true, 0}).ticks;
+    uint64_t hooked_chain = measure(worker, (struct trial){hooked_probe, true, 0}).ticks;
 
     timed.hidden = excess(timed.inside + timed.outside, excess(hooked_chain, bare_chain));
     costs[HOOK_TIMED] = costs[HOOK_LIBRARY] = timed;
@@ -137,7 +168,7 @@ static void measure_costs(struct worker *worker, struct hook_cost costs[HOOK_KIN
 
     if (trampoline) {
         costs[HOOK_LIBRARY] = measure_cost(worker, trampoline, 0);
-        hooked_chain = measure(worker, (struct trial){trampoline, CHAIN_STEPS, 0}).ticks;
+        hooked_chain = measure(worker, (struct trial){trampoline, true, 0}).ticks;
         costs[HOOK_LIBRARY].hidden = excess(costs[HOOK_LIBRARY].inside + costs[HOOK_LIBRARY].outside,
                                             excess(hooked_chain, bare_chain));
     }
@@ -158,6 +189,7 @@ static void measure_hooks(struct process *process, struct hook_cost costs[HOOK_K
         uint64_t section = slow_interrupt();
 
         worker->calibrating = true;
+        record->slowest = NULL;
         current_thread = record;
         current_worker = worker;
         measure_costs(worker, costs);

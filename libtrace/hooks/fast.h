@@ -7,6 +7,7 @@
 #define LIBTRACE_HOOKS_FAST_H
 
 #include "libtrace/hooks/general.h"
+#include "libtrace/hooks/sampled.h"
 #include "libtrace/stack/timing.h"
 #include "libtrace/tree/durations.h"
 
@@ -50,48 +51,75 @@ static ALWAYS_INLINE bool is_expected_exit(const struct frame *top, struct hook 
            LIKELY(range_holds(top->edge->exit_range, hook.stack - top->stack));
 }
 
-static ALWAYS_INLINE void enter_exact(struct thread_record *thread, struct frame *top,
-                                      struct edge_record *edge, uint64_t stack)
-{
-    uint64_t now = read_tsc() - thread->setup_ticks, elapsed = now - thread->last_ticks;
+/* A reading of the thread's clock, and how long after the last hook's it is. */
+struct reading {
+    uint64_t ticks, elapsed_ticks;
+};
 
-    if (UNLIKELY(elapsed > thread->gap_ticks)) {
-        enter_edge(thread->worker, edge, stack);
-        return;
-    }
-    timing_charge(thread, top->edge, elapsed);
+/* False after a gap in which the thread may have waited, or if a signal handler has read a later time. */
+static ALWAYS_INLINE bool read_usual_time(const struct thread_record *thread, struct reading *now)
+{
+    now->ticks = read_tsc() - thread->setup_ticks;
+    now->elapsed_ticks = now->ticks - thread->last_ticks;
+    return LIKELY(now->elapsed_ticks <= thread->gap_ticks);
+}
+
+static ALWAYS_INLINE void open_timed_frame(struct thread_record *thread, struct frame *top,
+                                           struct edge_record *edge, uint64_t stack, struct reading now,
+                                           uint32_t sample_weight)
+{
+    timing_charge(thread, top->edge, now.elapsed_ticks);
     add_unbroken(&edge->calls, 1);
 
     struct frame *frame = frame_reserve(thread, top, stack);
     uint8_t *function_open = edge->function_open;
     uint64_t nested = *function_open;
 
-    frame->marks = (uint32_t)nested;
-    frame->start_ticks = now;
+    frame->marks = (uint32_t)nested | (sample_weight ? FRAME_SAMPLED : 0);
+    if (sample_weight)
+        frame->weight = sample_weight;
+    frame->start_ticks = now.ticks;
     frame_commit(thread, frame, edge);
     *function_open = FRAME_NESTED;
-    add_unbroken(&edge->call_ticks[nested], -now);
+    add_unbroken(&edge->call_ticks[nested], -now.ticks);
+}
+
+/* Returns the call's length. */
+static ALWAYS_INLINE uint64_t close_timed_frame(struct thread_record *thread, struct frame *frame,
+                                                struct reading now, uint64_t nested)
+{
+    struct edge_record *edge = frame->edge;
+    uint64_t ticks = now.ticks - frame->start_ticks;
+
+    timing_charge(thread, edge, now.elapsed_ticks);
+    add_unbroken(&edge->call_ticks[nested], now.ticks);
+    *edge->function_open = (uint8_t)nested;
+    frame_release(thread, frame, edge);
+    return ticks;
+}
+
+static ALWAYS_INLINE void enter_exact(struct thread_record *thread, struct frame *top,
+                                      struct edge_record *edge, uint64_t stack)
+{
+    struct reading now;
+
+    if (!read_usual_time(thread, &now) || UNLIKELY(--thread->calls_until_probe < 0))
+        return enter_edge(thread->worker, edge, stack);
+    open_timed_frame(thread, top, edge, stack, now, 0);
 }
 
 static ALWAYS_INLINE void exit_exact(struct thread_record *thread, struct frame *frame)
 {
-    uint64_t now = read_tsc() - thread->setup_ticks, elapsed = now - thread->last_ticks,
-             nested = frame->marks;
     struct edge_record *edge = frame->edge;
+    struct reading now;
 
-    if (UNLIKELY(elapsed > thread->gap_ticks)) {
-        exit_top(thread->worker);
-        return;
-    }
+    if (!read_usual_time(thread, &now))
+        return exit_top(thread->worker);
 
-    uint64_t ticks = now - frame->start_ticks;
+    uint64_t ticks = close_timed_frame(thread, frame, now, frame->marks);
 
-    timing_charge(thread, edge, elapsed);
-    add_unbroken(&edge->call_ticks[nested], now);
-    *edge->function_open = (uint8_t)nested;
-    frame_release(thread, frame, edge);
-    if (!count_usual_duration(edge, ticks))
-        count_unusual_call(thread->worker, edge, now, ticks);
+    if (!count_usual_duration(edge, ticks, 1))
+        count_unusual_call(thread->worker, edge, now.ticks, ticks, 1);
 }
 
 static ALWAYS_INLINE void enter_untimed(struct thread_record *thread, struct frame *top,
@@ -112,7 +140,7 @@ static ALWAYS_INLINE void enter_adaptive(struct thread_record *thread, struct fr
                                          struct edge_record *edge, uint64_t stack)
 {
     if (UNLIKELY(--edge->untimed_left < 0))
-        return enter_edge(thread->worker, edge, stack);
+        return enter_sampled(thread->worker, edge, stack);
     enter_untimed(thread, top, edge, stack, true);
 }
 
@@ -168,7 +196,7 @@ static ALWAYS_INLINE bool try_exit_in(enum gate state, struct thread_record *thr
     if (!is_expected_exit(top, hook))
         return false;
     if (UNLIKELY(top->marks > FRAME_NESTED)) {
-        exit_top(thread->worker);
+        (state == GATE_ADAPTIVE ? exit_sampled : exit_top)(thread->worker);
     } else if (state == GATE_EXACT) {
         exit_exact(thread, top);
     } else {

@@ -1,6 +1,7 @@
 #include "libtrace/hooks/general.h"
 
 #include "libtrace/hooks/fast.h"
+#include "libtrace/hooks/probe.h"
 #include "libtrace/hooks/verify.h"
 #include "libtrace/process/modules.h"
 #include "libtrace/stack/stack.h"
@@ -19,6 +20,8 @@ void enter_edge(struct worker *worker, struct edge_record *edge, uint64_t stack)
         timing_catch_up(worker);
     add_unbroken(&edge->calls, 1);
     stack_push(worker, edge, stack, 0, weight);
+    if ((worker->tree.record->calls_until_probe -= (int32_t)weight) < 0)
+        probe_begin(worker);
 }
 
 void exit_top(struct worker *worker)
@@ -28,21 +31,13 @@ void exit_top(struct worker *worker)
     stack_pop(worker);
 }
 
-void count_unusual_call(struct worker *worker, struct edge_record *edge, uint64_t end_ticks, uint64_t ticks)
+void count_unusual_call(struct worker *worker, struct edge_record *edge, uint64_t end_ticks, uint64_t ticks,
+                        uint64_t calls)
 {
     struct call_record call = {.edge = edge, .ticks = (int64_t)ticks > 0 ? ticks : 0};
 
     call.start_ticks = end_ticks - call.ticks + worker->tree.record->setup_ticks;
-    count_duration(&worker->tree, &call, 1);
-}
-
-/* Leaves the gate alone if someone has meanwhile asked for a check. */
-static void change_gate(struct worker *worker, enum gate from, enum gate to)
-{
-    uint64_t key = worker->process->key, expected = key + from;
-
-    __atomic_compare_exchange_n(&worker->tree.record->gate, &expected, key + to, false, __ATOMIC_RELAXED,
-                                __ATOMIC_RELAXED);
+    count_duration(&worker->tree, &call, calls);
 }
 
 void mute(struct worker *worker, const struct hook *hook, enum loss loss)
@@ -53,7 +48,7 @@ void mute(struct worker *worker, const struct hook *hook, enum loss loss)
     worker->muted.loss = loss;
     worker->muted.depth = 1;
     IN_ORDER();
-    change_gate(worker, worker_open_gate(worker), GATE_MUTED);
+    worker_change_gate(worker, worker_open_gate(worker), GATE_MUTED);
 }
 
 static bool enter_muted(struct worker *worker, const struct hook *hook)
@@ -73,7 +68,7 @@ static bool exit_muted(struct worker *worker, const struct hook *hook)
     }
     if (worker->muted.depth > 1 || hook->function != worker->muted.function)
         return false;
-    change_gate(worker, GATE_MUTED, worker_open_gate(worker));
+    worker_change_gate(worker, GATE_MUTED, worker_open_gate(worker));
     return true;
 }
 
@@ -125,7 +120,8 @@ void enter_generally(uint64_t function, uint64_t call_site, uint64_t hook_return
     struct hook hook = {function, call_site, hook_return, stack};
     uint64_t state = current_gate_state();
 
-    if (state == GATE_PAUSED || (state <= GATE_GENERAL && enter_known_edge(current_worker, &hook)) ||
+    if (state == GATE_PAUSED || (state == GATE_PROBING && probe_entry(current_worker, &hook)) ||
+        (state <= GATE_GENERAL && enter_known_edge(current_worker, &hook)) ||
         (state == GATE_MUTED && enter_muted(current_worker, &hook)))
         return;
     if (state != GATE_LOSING)
@@ -150,6 +146,7 @@ void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return,
     uint64_t state = current_gate_state();
 
     if (state == GATE_PAUSED || state == GATE_LOSING ||
+        (state == GATE_PROBING && probe_exit(current_worker, &hook)) ||
         (state == GATE_MUTED && exit_muted(current_worker, &hook)))
         return;
     if (state == GATE_GENERAL && is_expected_exit(current_thread->top, hook))

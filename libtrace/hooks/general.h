@@ -16,7 +16,8 @@ void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return,
 void enter_edge(struct worker *worker, struct edge_record *edge, uint64_t stack);
 void exit_top(struct worker *worker);
 
-void count_unusual_call(struct worker *worker, struct edge_record *edge, uint64_t end_ticks, uint64_t ticks);
+void count_unusual_call(struct worker *worker, struct edge_record *edge, uint64_t end_ticks, uint64_t ticks,
+                        uint64_t calls);
 
 /* Counts a call as lost, and so all that it calls. Their time goes to the top frame. */
 void mute(struct worker *worker, const struct hook *hook, enum loss loss);

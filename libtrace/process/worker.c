@@ -10,6 +10,8 @@
  * done only when they are this far apart. */
 enum { GAP_NS = 10000 };
 
+enum { CALLS_BEFORE_PROBES = 4096 };
+
 THREAD_LOCAL struct thread_record *current_thread;
 THREAD_LOCAL struct worker *current_worker;
 
@@ -93,6 +95,7 @@ bool worker_start(struct worker *worker, struct thread_record *record)
     worker->unwinder.readable_start = worker->unwinder.readable_end = 0;
     record->worker = worker;
     record->gate = worker->process->key + GATE_CHECK;
+    record->calls_until_probe = CALLS_BEFORE_PROBES;
     record->gap_ticks = clock_ns_to_ticks(header, GAP_NS);
     stack_start(worker);
 

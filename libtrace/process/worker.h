@@ -44,6 +44,7 @@ struct worker {
     uint64_t checked_ticks, checked_cpu_ns; /* when the thread's processor time was last read */
     uint64_t refine_ticks;                  /* when the clock's rate is next worth measuring */
     uint64_t random;
+    int probes_left;
     struct unwinder unwinder;
 };
 
@@ -68,6 +69,15 @@ static inline enum gate worker_open_gate(const struct worker *worker)
     return header->mode == MODE_ADAPTIVE ? GATE_ADAPTIVE
            : header->mode == MODE_COUNT  ? GATE_COUNT
                                          : GATE_PAUSED;
+}
+
+/* Leaves the gate alone if someone has meanwhile asked for a check. */
+static inline void worker_change_gate(struct worker *worker, enum gate from, enum gate to)
+{
+    uint64_t key = worker->process->key, expected = key + from;
+
+    __atomic_compare_exchange_n(&worker->tree.record->gate, &expected, key + to, false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
 }
 
 /* A worker for the calling thread: an ended thread's if there is one, or else a new one. Its tree still

@@ -107,7 +107,7 @@ void stack_pop(struct worker *worker)
     }
     if (frame.marks & FRAME_SAMPLED)
         adaptive_count(call.edge, call.ticks, weight, frame.marks & FRAME_NESTED, thread->gap_ticks);
-    if (timed && (weight > 1 || !count_usual_duration(call.edge, call.ticks))) {
+    if (timed && !count_usual_duration(call.edge, call.ticks, weight)) {
         call.start_ticks = frame.start_ticks + thread->setup_ticks;
         count_duration(&worker->tree, &call, weight);
     }

@@ -1,6 +1,7 @@
 #include "libtrace/tree/adaptive.h"
 
 #include "libtrace/arch/arch.h"
+#include "libtrace/system/random.h"
 
 enum {
     HOT_CALLS = 4096,       /* an edge's first calls are all timed */
@@ -15,8 +16,7 @@ uint32_t adaptive_draw(struct edge_record *edge, uint64_t *random)
     uint32_t weight = edge->weight ? edge->weight : 1;
     uint64_t mean = edge->estimate->mean_weight, choices = mean > 1 ? 2 * mean - 1 : 1;
 
-    *random = *random * 6364136223846793005 + 1442695040888963407;
-    edge->weight = 1 + (uint32_t)((*random >> 32) * choices >> 32);
+    edge->weight = 1 + random_below(random, (uint32_t)choices);
     edge->untimed_left = (int32_t)edge->weight - 1;
     return weight;
 }

@@ -7,12 +7,12 @@
 #include "libtrace/tree/tree.h"
 
 /* Counts a call that needs nothing but its bucket: it sets no extreme and is not among the slowest. */
-static ALWAYS_INLINE bool count_usual_duration(struct edge_record *edge, uint64_t ticks)
+static ALWAYS_INLINE bool count_usual_duration(struct edge_record *edge, uint64_t ticks, uint64_t calls)
 {
     if (UNLIKELY(ticks < edge->min_ticks || ticks >= edge->quick_ticks))
         return false;
     IN_ORDER();
-    add_unbroken(&edge->buckets[bucket_of(ticks)], 1);
+    add_unbroken(&edge->buckets[bucket_of(ticks)], calls);
     return true;
 }
 

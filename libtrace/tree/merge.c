@@ -78,6 +78,8 @@ void tree_merge(struct tree *target, struct tree *source)
     to->last_ticks += from->last_ticks + from->paused_ticks - from->start_ticks;
     to->end_ticks = to->last_ticks;
     to->merged_threads++;
+    move(&to->probed_hooks, &from->probed_hooks);
+    move(&to->probed_ticks, &from->probed_ticks);
     move(&to->setup_ticks, &from->setup_ticks);
     move(&to->paused_ticks, &from->paused_ticks);
     from->timeline = NULL;

@@ -1,16 +1,35 @@
 #include "cli/read/process/compensate.h"
 
-/* Hooks cost a real program more or less than they cost the calibration's loop, by up to this share. */
-static const double calibration_doubt = 0.15;
+#include <math.h>
 
-/* Between none and all of the cost that can hide behind a function's own work does, so half is assumed. */
-static struct edge_cost cost_of(const struct hook_cost *measured)
+/* Hooks cost a real program more or less than they cost the calibration's loop, by up to this share. In
+ * adaptive mode the processor also fails to predict which calls are timed. */
+static const double exact_doubt = 0.15, adaptive_doubt = 0.5;
+
+/* With fewer probed hooks than this, their mean says little. */
+enum { LEAST_PROBED_HOOKS = 32 };
+
+/* How much longer a call's hooks took in the program than in the calibration, when timed one by one. */
+static double delay_ticks(const struct edges *edges)
+{
+    const struct process_record *header = &edges->image->header;
+    const struct thread_record *thread = &edges->thread;
+    uint32_t calibrated = header->costs[header->mode == MODE_EXACT ? HOOK_TIMED : HOOK_UNTIMED].probed;
+
+    if (calibrated == 0 || thread->probed_hooks < LEAST_PROBED_HOOKS)
+        return 0;
+    return 2 * (double)thread->probed_ticks / (double)thread->probed_hooks - (double)calibrated / COST_SCALE;
+}
+
+/* The processor overlaps hooks with the program's own work. Anything between none and all of the cost that
+ * can hide does hide, and likewise of the delay. Half of each is assumed, and the other half is doubt. */
+static struct edge_cost cost_of(const struct hook_cost *measured, double delay, double doubt)
 {
     double inside = (double)measured->inside / COST_SCALE, outside = (double)measured->outside / COST_SCALE;
-    double both = inside + outside, half_hidden = MIN((double)measured->hidden / COST_SCALE, both) / 2;
-    double shown = both > 0 ? 1 - half_hidden / both : 0;
+    double both = inside + outside, hidden = MIN((double)measured->hidden / COST_SCALE, both);
+    double scale = both > 0 ? MAX(both + (delay - hidden) / 2, 0) / both : 0;
 
-    return (struct edge_cost){inside * shown, outside * shown, half_hidden + both * calibration_doubt};
+    return (struct edge_cost){inside * scale, outside * scale, (hidden + fabs(delay)) / 2 + both * doubt};
 }
 
 static void add_cost(struct edge_cost *sum, struct edge_cost each, double calls)
@@ -53,9 +72,10 @@ static struct edge_cost all_outside(struct edge_cost cost)
 void price_hooks(struct edges *edges)
 {
     struct edge_cost costs[HOOK_KINDS];
+    double doubt = edges->image->header.mode == MODE_ADAPTIVE ? adaptive_doubt : exact_doubt;
 
     for (int kind = 0; kind < HOOK_KINDS; kind++)
-        costs[kind] = cost_of(&edges->image->header.costs[kind]);
+        costs[kind] = cost_of(&edges->image->header.costs[kind], delay_ticks(edges), doubt);
 
     struct edge_cost sizing = extra_cost(costs[HOOK_SIZED], costs[HOOK_TIMED]);
     struct edge_cost untimed = all_outside(costs[HOOK_UNTIMED]);

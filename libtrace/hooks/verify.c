@@ -22,7 +22,8 @@ static void widen(struct stack_range *range, uint64_t distance)
     *range = (struct stack_range){(uint32_t)low, (uint32_t)(end - low)};
 }
 
-/* A call into a module that can be unloaded must check, each time, that it is still the same one. */
+/* A call into a module that can be unloaded must check, each time, that it is still the same one. A
+ * trampoline knows by itself when that is needed. */
 static bool enters_unloadable_module(const struct process_file *file, const struct edge_record *edge)
 {
     uint16_t modules[] = {edge->function_module, edge->hook_module,
@@ -44,7 +45,7 @@ static void learn_entry(const struct worker *worker, struct edge_record *edge, s
     if (arrival.frame_marks)
         return;
     widen(&edge->verified_range, distance);
-    if (!enters_unloadable_module(worker->tree.file, edge))
+    if ((edge->flags & EDGE_LIBRARY) || !enters_unloadable_module(worker->tree.file, edge))
         edge->entry_range = edge->verified_range;
 }
 

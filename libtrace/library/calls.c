@@ -6,6 +6,8 @@
 #include "libtrace/hooks/verify.h"
 #include "libtrace/library/journal.h"
 
+bool addresses_may_be_reused;
+
 /* The hook seems to be called from the callee's first instruction. */
 static ALWAYS_INLINE struct hook hook_at(const struct trampoline_stack *stack, uint64_t function)
 {
@@ -57,7 +59,13 @@ struct route library_enter(struct saved_registers *registers, const struct tramp
 
     if (UNLIKELY(!site) && !(site = first_call_at_site(stack->call_site, function)))
         return (struct route){target, 0};
-    hook_enter(hook_at(stack, function), EDGE_LIBRARY);
+
+    struct hook hook = hook_at(stack, function);
+
+    if (UNLIKELY(addresses_may_be_reused))
+        enter_generally(hook.function, hook.call_site, hook.hook_return, hook.stack, EDGE_LIBRARY);
+    else
+        hook_enter(hook, EDGE_LIBRARY);
     if (probe->sizes.first)
         limbtrace_operand_sizes(argument(registers, stack, probe->sizes.first),
                                 argument(registers, stack, probe->sizes.second));

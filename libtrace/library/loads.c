@@ -1,6 +1,7 @@
 /* Learns of new objects. The start-up code of every object calls __gmon_start__ if anything defines it: after
  * the loader has relocated all that is being loaded, and before the object's constructors. So neither a
  * wrapper around dlopen nor an audit library is needed. */
+#include "libtrace/library/calls.h"
 #include "libtrace/library/journal.h"
 #include "libtrace/library/names.h"
 #include "libtrace/library/objects.h"
@@ -112,6 +113,7 @@ static int notice_under_lock(struct dl_phdr_info *first, size_t bytes, void *unu
     bool complete = list_objects(objects, count, first->dlpi_adds - noticed_loads);
 
     is_noticing = true;
+    addresses_may_be_reused = first->dlpi_subs > 0;
     if (noticed_loads == 0)
         note_names();
     redirect_objects(objects);

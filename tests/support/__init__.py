@@ -73,7 +73,7 @@ class Report:
         result = limbtrace("report", "--format", "json", *arguments)
         self.warnings = result.stderr
         self.json = json.loads(result.stdout)
-        self.functions = {function["name"]: function for function in self.json["functions"]}
+        self.functions = {function["name"]: function for function in self.json.get("functions", [])}
         self.contexts, self.calls, self.path_calls = {}, Counter(), Counter()
         paths = {None: ""}
         for context in self.json["contexts"]:

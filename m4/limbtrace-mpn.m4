@@ -19,7 +19,19 @@ AS_IF([test "$limbtrace_assembly" = yes], [
     [LIMBTRACE_MISSING([GNU m4], [m4], [use --disable-assembly])])
   AC_CHECK_HEADER([sys/platform/x86.h], [],
     [LIMBTRACE_MISSING([<sys/platform/x86.h> of glibc 2.33 or later], [libc6-dev], [use --disable-assembly])])
+  _LIMBTRACE_MPN_PAD_BRANCHES
   AC_DEFINE([MPN_ASSEMBLY], [1], [Define if the x86-64 assembly kernels are built.])])
 AM_CONDITIONAL([MPN_ASSEMBLY], [test "$limbtrace_assembly" = yes])
 LIMBTRACE_SUMMARY([assembly], [$limbtrace_assembly])
 ])
+
+# Skylake and its kin cannot cache the decoded form of a branch that touches a 32-byte boundary, which costs
+# a short call a quarter of its time. Sets MPN_CCASFLAGS to GNU as's remedy, or Clang's, if there is one.
+m4_define([_LIMBTRACE_MPN_PAD_BRANCHES], [
+AC_CACHE_CHECK([how to keep branches off 32-byte boundaries], [limbtrace_cv_pad_branches],
+  [echo ret >conftest.s
+  for limbtrace_cv_pad_branches in -mbranches-within-32B-boundaries -Wa,-mbranches-within-32B-boundaries ''; do
+    $CCAS $CCASFLAGS -Werror $limbtrace_cv_pad_branches -c conftest.s 2>&AS_MESSAGE_LOG_FD && break
+  done
+  rm -f conftest.s conftest.$ac_objext])
+AC_SUBST([MPN_CCASFLAGS], [$limbtrace_cv_pad_branches])])

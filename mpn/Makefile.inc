@@ -62,6 +62,8 @@ CLEANFILES += mpn/kernels.s mpn/kernels-instrument.s
 MPN_EXPAND = $(AM_V_GEN)$(MKDIR_P) mpn && (cd $(srcdir) && $(M4) -E -DLIMBTRACE_PROFILING=$(1) $(MPN_M4)) >$@.new && \
     mv $@.new $@
 
+mpn/kernels.lo mpn/kernels-instrument.lo: AM_CCASFLAGS = $(MPN_CCASFLAGS)
+
 mpn/kernels.s: $(MPN_M4) Makefile
 	$(call MPN_EXPAND,$(PROFILING_MODE))
 

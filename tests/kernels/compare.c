@@ -2,7 +2,7 @@
  *
  * Checks each kernel against the REFERENCE library and its own C twin, at every size up to LIMIT and, if that
  * is at least 200, some large ones. Operands lie against guard pages, and overlap in each way allowed. MODE
- * says which hooks to expect: no, gprof or instrument. Prints each kernel's path, if hooks reveal it, and
+ * says which hooks to expect: no, prof, gprof or instrument. Prints each kernel's path, if hooks reveal it, and
  * a digest of its results. */
 #include "tests/kernels/witness.h"
 
@@ -162,7 +162,7 @@ static void check_result(any_kernel_t function, limb_t expected, const char *com
 static void check_hooks(void)
 {
     const struct testimony *seen = &testimony;
-    bool instrument = strcmp(mode, "instrument") == 0, gprof = strcmp(mode, "gprof") == 0;
+    bool instrument = strcmp(mode, "instrument") == 0, gprof = strstr(mode, "prof");
     limb_t second_size = strchr(call.shape->arguments, 'm') ? call.m : 0;
 
     require(!seen->clobbered, "changed a callee-saved register");

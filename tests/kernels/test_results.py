@@ -1,0 +1,76 @@
+"""Every kernel on every path gives GMP's results, within its operands and within the ABI. See compare.c."""
+
+import pytest
+from support import need, run
+from support.kernels import (
+    COMPARE,
+    CONFIGURED,
+    INSTRUMENTED,
+    MODE,
+    PATHS,
+    HAS_ASSEMBLY,
+    Comparison,
+    build_driver,
+    expected_paths,
+    kernels_on,
+    needs_assembly,
+    on_path,
+)
+
+
+@pytest.mark.parametrize("path", PATHS[1:] if HAS_ASSEMBLY else ["generic"])
+def test_kernels_equal_gmp_and_their_twins_at_every_size(path):
+    kernels = kernels_on(path)
+    assert set(Comparison(CONFIGURED, MODE, 200, *kernels, env=on_path(path)).digests) == set(kernels)
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_forced_path_runs_with_one_enter_and_one_exit_for_each_call(path):
+    comparison = Comparison(INSTRUMENTED, "instrument", 26, env=on_path(path))
+    assert comparison.paths == expected_paths(path, "generic" if path == "generic" else "x86_64")
+    assert comparison.warnings == ""
+
+
+def test_unknown_path_is_ignored_with_one_warning_that_lists_the_choices():
+    warnings = Comparison(INSTRUMENTED, "instrument", 2, env={"LIMBTRACE_MPN_PATH": "fastest"}).warnings
+    assert warnings.count("LIMBTRACE_MPN_PATH=fastest is ignored: there is no such path") == 1
+    assert "choose from: generic" in warnings
+
+
+def emulated(processor):
+    need("qemu-x86_64")
+    return ["qemu-x86_64", "-cpu", processor, COMPARE]
+
+
+@needs_assembly
+@pytest.mark.parametrize(
+    "processor, paths",
+    [
+        ("Opteron_G1", ["x86_64"]),
+        ("SandyBridge", ["x86_64"]),
+        ("Haswell", ["avx2", "x86_64"]),
+        ("Broadwell,-avx2", ["adx", "x86_64"]),
+        ("Broadwell", ["adx", "avx2", "x86_64"]),
+    ],
+)
+def test_each_processor_gets_the_paths_that_it_can_run(processor, paths):
+    comparison = Comparison(INSTRUMENTED, "instrument", 10, program=emulated(processor))
+    assert comparison.paths == expected_paths(*paths)
+
+
+@needs_assembly
+def test_path_that_the_processor_lacks_cannot_be_forced():
+    forced = {"LIMBTRACE_MPN_PATH": "adx"}
+    comparison = Comparison(INSTRUMENTED, "instrument", 2, "mul_1", program=emulated("core2duo"), env=forced)
+    assert comparison.paths == {"mul_1": "x86_64"}
+    assert "this processor or build lacks that path" in comparison.warnings
+
+
+def test_no_branch_or_address_depends_on_a_limb_except_in_division_and_gcd():
+    need("valgrind")
+    memcheck = ["valgrind", "--quiet", "--error-exitcode=9", build_driver("secrets"), INSTRUMENTED]
+    for path in PATHS if HAS_ASSEMBLY else ["generic"]:
+        on_path(path)
+        steady = {name for name in kernels_on(path) if "div" not in name and "gcd" not in name}
+        assert set(run(*memcheck, path).stdout.split()) == steady
+    assert "depends on uninitialised" in run(*memcheck, "generic", "divrem_1", status=9).stderr

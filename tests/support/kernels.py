@@ -1,0 +1,63 @@
+"""The kernel libraries, and the programs in tests/kernels that put them to work."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, LIB, SOURCE, build, run
+
+FOLDER = SOURCE / "tests" / "kernels"
+COMPARE = BUILD / "tests" / "kernels" / "compare"
+CONFIGURED = LIB / "liblimbtrace-mpn.so.0"
+INSTRUMENTED = LIB / "liblimbtrace-mpn-instrument.so.0"
+GMP = "libgmp.so.10"
+
+MODE = re.search(r"^PROFILING_MODE = (\w+)", (BUILD / "Makefile").read_text(), re.M)[1]
+HAS_ASSEMBLY = "#define MPN_ASSEMBLY" in (BUILD / "config.h").read_text()
+TUNED_PATHS = dict(re.findall(r"^ +X\((\w+), \w+, [A-Z]+, (\w+)\)", (SOURCE / "mpn/kernels.h").read_text(), re.M))
+PATH_FEATURES = {"generic": set(), "x86_64": set(), "adx": {"adx", "bmi2"}, "avx2": {"avx2", "popcnt"}}
+PATHS = list(PATH_FEATURES)
+
+needs_assembly = pytest.mark.skipif(not HAS_ASSEMBLY, reason="this build has no assembly kernels")
+
+
+def on_path(path):
+    """The environment that forces a path. Skips the test if the path cannot run here."""
+    if path != "generic" and not HAS_ASSEMBLY:
+        pytest.skip("this build has no assembly kernels")
+    if missing := PATH_FEATURES[path] - set(Path("/proc/cpuinfo").read_text().split()):
+        pytest.skip(f"this processor lacks {' and '.join(missing)}")
+    return {"LIMBTRACE_MPN_PATH": path}
+
+
+def kernels_on(path):
+    return [name for name, tuned in TUNED_PATHS.items() if path in (tuned, "generic", "x86_64")]
+
+
+def expected_paths(*allowed):
+    """The path of each kernel when these are allowed, the last as a fallback."""
+    return {name: tuned if tuned in allowed else allowed[-1] for name, tuned in TUNED_PATHS.items()}
+
+
+class Comparison:
+    """A successful run of compare.c: each kernel's path, if its hooks tell, and a digest of its results."""
+
+    def __init__(self, library, mode, limit, *kernels, reference=GMP, program=(COMPARE,), env=None):
+        result = run(*program, library, reference, mode, limit, *kernels, env=env)
+        rows = [line.split() for line in result.stdout.splitlines()]
+        self.warnings = result.stderr
+        self.paths = {name: body.rpartition("__")[2] for name, body, _ in rows}
+        self.digests = {name: digest for name, _, digest in rows}
+
+
+def build_driver(name, *flags, **options):
+    """Compile one of the programs in tests/kernels that use calls.c."""
+    return build(FOLDER / f"{name}.c", FOLDER / "calls.c", "-O1", "-D_GNU_SOURCE", f"-I{SOURCE}", *flags, **options)
+
+
+def printed_counts(result):
+    """What call_each.c says that it did."""
+    counts = {name: int(count) for name, count in map(str.split, result.stdout.splitlines())}
+    assert counts.keys() == TUNED_PATHS.keys()
+    return counts

@@ -44,14 +44,17 @@ EXTRA_DIST += $(MPN_M4)
 # A fat GMP keeps pointers into the library, so it is never unloaded.
 MPN_LINK = -version-info 0:0:0 -Wl,-Bsymbolic-functions -Wl,-z,nodelete
 
+# The code that chooses a path stays out of profiles.
+only_for_kernels = $(if $(filter mpn/generic/%,$@),$(1))
+
 liblimbtrace_mpn_la_SOURCES = $(MPN_C)
 liblimbtrace_mpn_la_CPPFLAGS = $(AM_CPPFLAGS) -DPROFILING_$(PROFILING_MODE)
-liblimbtrace_mpn_la_CFLAGS = $(AM_CFLAGS) $(PROFILING_CFLAGS)
+liblimbtrace_mpn_la_CFLAGS = $(AM_CFLAGS) $(call only_for_kernels,$(PROFILING_CFLAGS))
 liblimbtrace_mpn_la_LDFLAGS = $(MPN_LINK)
 
 liblimbtrace_mpn_instrument_la_SOURCES = $(MPN_C)
 liblimbtrace_mpn_instrument_la_CPPFLAGS = $(AM_CPPFLAGS) -DPROFILING_instrument
-liblimbtrace_mpn_instrument_la_CFLAGS = $(AM_CFLAGS) -finstrument-functions
+liblimbtrace_mpn_instrument_la_CFLAGS = $(AM_CFLAGS) $(call only_for_kernels,-finstrument-functions)
 liblimbtrace_mpn_instrument_la_LDFLAGS = $(MPN_LINK)
 
 if MPN_ASSEMBLY

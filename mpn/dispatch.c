@@ -34,7 +34,7 @@ __attribute__((visibility("hidden"))) void limbtrace_mpn_first_call(void);
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and parameter lists */
 #define DEFINE_ENTRY(name, result, parameters, arguments)                              \
     result __gmpn_##name parameters;                                                   \
-    UNPROFILED result __gmpn_##name parameters                                         \
+    result __gmpn_##name parameters                                         \
     {                                                                                  \
         body_t body = __atomic_load_n(&limbtrace_mpn_##name.detour, __ATOMIC_RELAXED); \
         if (!body)                                                                     \
@@ -55,14 +55,14 @@ __attribute__((visibility("hidden"))) void limbtrace_mpn_first_call(void);
 
 MPN_KERNELS(DEFINE_KERNEL)
 
-UNPROFILED static body_t best_body(const struct kernel *kernel, unsigned paths)
+static body_t best_body(const struct kernel *kernel, unsigned paths)
 {
     if (kernel->tuned && paths & 1U << kernel->tuned_path)
         return kernel->tuned;
     return paths & 1U << PATH_x86_64 ? kernel->baseline : kernel->generic;
 }
 
-UNPROFILED body_t limbtrace_mpn_resolve(struct kernel *kernel)
+body_t limbtrace_mpn_resolve(struct kernel *kernel)
 {
     int saved_errno = errno;
     bool settled;

@@ -6,8 +6,6 @@
 
 #include <stdbool.h>
 
-#define UNPROFILED __attribute__((no_instrument_function))
-
 #pragma GCC visibility push(hidden)
 
 enum path { PATH_generic, PATH_x86_64, PATH_adx, PATH_avx2, PATH_COUNT };

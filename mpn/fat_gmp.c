@@ -10,6 +10,8 @@
 #define DECLARE_ENTRY(name, signature, audience, tuned) MPN_##signature(MPN_PROTOTYPE, __gmpn_##name)
 MPN_KERNELS(DECLARE_ENTRY)
 
+void __gmpn_cpuvec_init(void) __attribute__((weak));
+
 /* GMP names each body after its kernel and processor, as in __gmpn_add_n_coreihwl. */
 #define REPLACEMENT(name, signature, audience, tuned) {"__gmpn_" #name "_", (body_t)__gmpn_##name},
 static const struct {
@@ -17,7 +19,7 @@ static const struct {
     body_t entry;
 } replacements[] = {MPN_KERNELS(REPLACEMENT)};
 
-UNPROFILED static void replace(void **slot)
+static void replace(void **slot)
 {
     Dl_info body;
 
@@ -29,18 +31,16 @@ UNPROFILED static void replace(void **slot)
 }
 
 /* RTLD_NEXT finds only a GMP that we come before, and whose other calls are therefore ours already. */
-UNPROFILED __attribute__((constructor)) static void join_fat_gmp(void)
+__attribute__((constructor)) static void join_fat_gmp(void)
 {
-    void **table = dlsym(RTLD_NEXT, "__gmpn_cpuvec");
-    body_t fill_table = table ? (body_t)dlsym(RTLD_NEXT, "__gmpn_cpuvec_init") : NULL;
+    void **table = __gmpn_cpuvec_init ? dlsym(RTLD_NEXT, "__gmpn_cpuvec") : NULL;
     const Elf64_Sym *symbol;
     Dl_info gmp;
 
-    dlerror();
-    if (!fill_table || limbtrace_mpn_unchecked_gmp_version() ||
+    if (!table || limbtrace_mpn_unchecked_gmp_version() ||
         !dladdr1(table, &gmp, (void **)&symbol, RTLD_DL_SYMENT))
         return;
-    fill_table();
+    __gmpn_cpuvec_init();
     for (size_t i = 0; i < symbol->st_size / sizeof *table; i++)
         replace(&table[i]);
 }

@@ -8,7 +8,7 @@
 #ifdef PIC
 
 /* A GMP that came with a plugin, as in an interpreter, is outside the global scope. */
-UNPROFILED static void *find_in_gmp(const char *symbol)
+static void *find_in_gmp(const char *symbol)
 {
     void *address = dlsym(RTLD_NEXT, symbol);
     void *gmp = address ? NULL : dlopen("libgmp.so.10", RTLD_LAZY | RTLD_NOLOAD);
@@ -24,7 +24,7 @@ UNPROFILED static void *find_in_gmp(const char *symbol)
 
 #else
 
-UNPROFILED static void *find_in_gmp(const char *symbol)
+static void *find_in_gmp(const char *symbol)
 {
     (void)symbol;
     return NULL;
@@ -34,14 +34,14 @@ UNPROFILED static void *find_in_gmp(const char *symbol)
 
 extern const char *const __gmp_version __attribute__((weak));
 
-UNPROFILED const char *limbtrace_mpn_unchecked_gmp_version(void)
+const char *limbtrace_mpn_unchecked_gmp_version(void)
 {
     const char *const *version = &__gmp_version ? &__gmp_version : find_in_gmp("__gmp_version");
 
     return !version || strcmp(*version, "6.2.1") == 0 || strcmp(*version, "6.3.0") == 0 ? NULL : *version;
 }
 
-UNPROFILED body_t limbtrace_mpn_unchecked_gmp_body(const char *symbol)
+body_t limbtrace_mpn_unchecked_gmp_body(const char *symbol)
 {
     static bool warned;
     const char *version = limbtrace_mpn_unchecked_gmp_version();

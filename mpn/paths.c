@@ -16,7 +16,7 @@ static const char *const path_names[PATH_COUNT] = {
 
 static unsigned chosen_paths;
 
-UNPROFILED static unsigned runnable_paths(void)
+static unsigned runnable_paths(void)
 {
     unsigned paths = 1U << PATH_generic;
 
@@ -30,7 +30,7 @@ UNPROFILED static unsigned runnable_paths(void)
     return paths;
 }
 
-UNPROFILED static unsigned paths_when_forced(const char *name, unsigned runnable)
+static unsigned paths_when_forced(const char *name, unsigned runnable)
 {
     unsigned path = 0;
 
@@ -46,7 +46,7 @@ UNPROFILED static unsigned paths_when_forced(const char *name, unsigned runnable
     return runnable;
 }
 
-UNPROFILED static unsigned choose_paths(void)
+static unsigned choose_paths(void)
 {
     const char *forced = secure_getenv("LIMBTRACE_MPN_PATH");
     unsigned paths = forced && *forced ? paths_when_forced(forced, runnable_paths()) : runnable_paths();
@@ -55,7 +55,7 @@ UNPROFILED static unsigned choose_paths(void)
     return paths;
 }
 
-UNPROFILED unsigned limbtrace_mpn_allowed_paths(bool *settled)
+unsigned limbtrace_mpn_allowed_paths(bool *settled)
 {
     unsigned paths = __atomic_load_n(&chosen_paths, __ATOMIC_RELAXED);
 
@@ -65,7 +65,7 @@ UNPROFILED unsigned limbtrace_mpn_allowed_paths(bool *settled)
     return environ ? choose_paths() : runnable_paths();
 }
 
-UNPROFILED __attribute__((constructor)) static void choose_paths_at_load(void)
+__attribute__((constructor)) static void choose_paths_at_load(void)
 {
     if (!__atomic_load_n(&chosen_paths, __ATOMIC_RELAXED))
         choose_paths();

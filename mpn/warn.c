@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-UNPROFILED void limbtrace_mpn_warn(const char *first, ...)
+void limbtrace_mpn_warn(const char *first, ...)
 {
     enum { LONGEST_PART = 128 };
     char message[1024] = "limbtrace: ";

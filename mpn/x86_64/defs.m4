@@ -109,12 +109,20 @@ L(five):
         $3
 FOR(`_offset', 0, 3, `$4(_offset)')
         _LAST_LIMBS($1, `$4', `$5', `$6', 4, 7)
-FOR_DOWN(`_last', 6, 0, `.p2align 4
-L(finish`'_last):
-        $5(_last)')
+        _EARLY_FINISHES(`$5')
         .p2align 6
 L(many):
-        lea     -1($1), %r11
+        _LONG_LOOP($@)')
+
+dnl  LONG_CARRY_LOOP does the same for n > 8.
+define(`LONG_CARRY_LOOP', `_LONG_LOOP($@)
+        _EARLY_FINISHES(`$5')')
+
+define(`_EARLY_FINISHES', `FOR_DOWN(`_last', 6, 0, `.p2align 4
+L(finish`'_last):
+        $1(_last)')')
+
+define(`_LONG_LOOP', `lea -1($1), %r11
         and     $(7), DWORD($1)
         shr     $(3), %r11
         $3

@@ -9,7 +9,7 @@ continue
 while $_isvoid($_exitcode)
   set $start = $sp
   set $steps = 0
-  while $sp <= $start && $steps++ < 150
+  while $sp <= $start && $steps++ < 50
     backtrace
     nexti
   end

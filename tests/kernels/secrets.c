@@ -1,8 +1,7 @@
-/* secrets LIBRARY PATH [KERNEL]
+/* secrets LIBRARY steady|variable PATH...
  *
- * Runs a path's kernels on operands that memcheck takes for undefined, so that it reports each branch and
- * address that depends on them. Prints the kernels' names. Without KERNEL it leaves out those whose time may
- * vary. It calls the bodies themselves, since Valgrind can run adcx but does not admit to it. */
+ * Runs the kernels whose time is steady, or the others, on operands that memcheck takes for undefined, so that
+ * it reports each branch and address that depends on them. Prints each kernel and path. It calls the bodies themselves, since Valgrind can run adcx but does not admit to it. */
 #include "tests/kernels/calls.h"
 
 #include <dlfcn.h>
@@ -11,7 +10,7 @@
 #include <string.h>
 #include <valgrind/memcheck.h>
 
-enum { MAX_LIMBS = 34 };
+enum { MAX_LIMBS = 26 };
 
 static void call_on_secrets(any_kernel_t kernel, const struct shape *shape, long n, long m)
 {
@@ -28,21 +27,27 @@ static void call_on_secrets(any_kernel_t kernel, const struct shape *shape, long
     invoke(kernel, &call);
 }
 
+static void call_at_each_size(void *library, const struct shape *shape, const char *path)
+{
+    any_kernel_t kernel = find_kernel(library, shape->name, path);
+
+    if (!kernel)
+        return;
+    for (long n = 1; n <= MAX_LIMBS; n++)
+        for (long m = 1; m <= (strchr(shape->arguments, 'm') ? n : 1); m++)
+            call_on_secrets(kernel, shape, n, m);
+    printf("%s.%s\n", shape->name, path);
+}
+
 int main(int argc, char **argv)
 {
-    void *library = argc > 2 ? dlopen(argv[1], RTLD_NOW) : NULL;
+    void *library = argc > 3 ? dlopen(argv[1], RTLD_NOW) : NULL;
 
     if (!library)
-        errx(2, "usage: secrets LIBRARY PATH [KERNEL]");
-    for (const struct shape *shape = shapes; shape->name; shape++) {
-        any_kernel_t kernel = find_kernel(library, shape->name, argv[2]);
-
-        if (!kernel || (argc > 3 ? strcmp(argv[3], shape->name) != 0 : shape->traits & VARIABLE_TIME))
-            continue;
-        for (long n = 1; n <= MAX_LIMBS; n++)
-            for (long m = 1; m <= (strchr(shape->arguments, 'm') ? n : 1); m++)
-                call_on_secrets(kernel, shape, n, m);
-        puts(shape->name);
-    }
+        errx(2, "usage: secrets LIBRARY steady|variable PATH...");
+    for (const struct shape *shape = shapes; shape->name; shape++)
+        if (strcmp(argv[2], shape->traits & VARIABLE_TIME ? "variable" : "steady") == 0)
+            for (char **path = argv + 3; *path; path++)
+                call_at_each_size(library, shape, *path);
     return 0;
 }

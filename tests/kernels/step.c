@@ -83,7 +83,9 @@ int main(int argc, char **argv)
         for (char **size = argv + 2; *size && (!fixed_size(shape) || size < argv + 4); size++) {
             long n = strtol(*size, NULL, 10);
 
-            step_through(kernel, shape, n, strchr(shape->arguments, 'm') ? n : 1, true);
+            step_through(kernel, shape, n, 1, true);
+            if (strchr(shape->arguments, 'm'))
+                step_through(kernel, shape, n, n, true);
         }
     }
     for (size_t offset = 0; offset < MAX_LIBRARY_BYTES; offset++)

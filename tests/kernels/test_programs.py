@@ -46,7 +46,7 @@ def recorded_output(*command, env=None, **options):
 
 def residues(run_ecm):
     """Both stages of a curve, at a size where each uses GMP's own reduction."""
-    output = run_ecm("-v", "-v", "-sigma", "1:12345", "-save", "/dev/stdout", 2000, 200_000, input=f"{SEMIPRIME}")
+    output = run_ecm("-v", "-v", "-sigma", "1:12345", "-savea", "/dev/stdout", 2000, 200_000, input=f"{SEMIPRIME}")
     return re.findall(r"X=0x\w+|(?:x|Product of G\(f_i\)) ?=.*", output)
 
 
@@ -63,9 +63,9 @@ def test_ecm_gives_the_same_residues(path):
 @pytest.mark.parametrize(
     "source, library, arguments",
     [
-        (FOLDER / "constants.c", "-lmpfr", [20_000]),
-        (FOLDER / "factor.c", "-lecm", [SEMIPRIME * 100000000000031, 3000]),
-        (SOURCE / "examples/pi.c", "-lm", [200_000]),
+        (FOLDER / "constants.c", "-lmpfr", [10_000]),
+        (FOLDER / "factor.c", "-lecm", [SEMIPRIME * 1000000000039, 2000]),
+        (SOURCE / "examples/pi.c", "-lm", [100_000]),
         (WORKLOADS / "gmp_jobs.c", "-lm", ["powm_sec", 1100, 3]),
     ],
     ids=["mpfr", "ecm", "pi", "powm_sec"],

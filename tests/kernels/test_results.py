@@ -1,5 +1,7 @@
 """Every kernel on every path gives GMP's results, within its operands and within the ABI. See compare.c."""
 
+import re
+
 import pytest
 from support import need, run
 from support.kernels import (
@@ -12,9 +14,11 @@ from support.kernels import (
     Comparison,
     build_driver,
     expected_paths,
+    forced_paths,
     kernels_on,
     needs_assembly,
     on_path,
+    why_not,
 )
 
 
@@ -27,7 +31,7 @@ def test_kernels_equal_gmp_and_their_twins_at_every_size(path):
 @pytest.mark.parametrize("path", PATHS)
 def test_forced_path_runs_with_one_enter_and_one_exit_for_each_call(path):
     comparison = Comparison(INSTRUMENTED, "instrument", 26, env=on_path(path))
-    assert comparison.paths == expected_paths(path, "generic" if path == "generic" else "x86_64")
+    assert comparison.paths == forced_paths(path)
     assert comparison.warnings == ""
 
 
@@ -68,9 +72,9 @@ def test_path_that_the_processor_lacks_cannot_be_forced():
 
 def test_no_branch_or_address_depends_on_a_limb_except_in_division_and_gcd():
     need("valgrind")
-    memcheck = ["valgrind", "--quiet", "--error-exitcode=9", build_driver("secrets"), INSTRUMENTED]
-    for path in PATHS if HAS_ASSEMBLY else ["generic"]:
-        on_path(path)
-        steady = {name for name in kernels_on(path) if "div" not in name and "gcd" not in name}
-        assert set(run(*memcheck, path).stdout.split()) == steady
-    assert "depends on uninitialised" in run(*memcheck, "generic", "divrem_1", status=9).stderr
+    memcheck = ["valgrind", "--quiet", "--error-exitcode=9", "--exit-on-first-error=yes", "--read-inline-info=no"]
+    command = [*memcheck, build_driver("secrets"), INSTRUMENTED]
+    paths = [path for path in PATHS if not why_not(path)]
+    steady = {f"{name}.{path}" for path in paths for name in kernels_on(path) if not re.search("div|gcd", name)}
+    assert set(run(*command, "steady", *paths).stdout.split()) == steady
+    assert "depends on uninitialised" in run(*command, "variable", "generic", status=9).stderr

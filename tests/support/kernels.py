@@ -22,12 +22,18 @@ PATHS = list(PATH_FEATURES)
 needs_assembly = pytest.mark.skipif(not HAS_ASSEMBLY, reason="this build has no assembly kernels")
 
 
+def why_not(path):
+    """Why a path cannot run here, or None if it can."""
+    if path != "generic" and not HAS_ASSEMBLY:
+        return "this build has no assembly kernels"
+    missing = PATH_FEATURES[path] - set(Path("/proc/cpuinfo").read_text().split())
+    return f"this processor lacks {' and '.join(missing)}" if missing else None
+
+
 def on_path(path):
     """The environment that forces a path. Skips the test if the path cannot run here."""
-    if path != "generic" and not HAS_ASSEMBLY:
-        pytest.skip("this build has no assembly kernels")
-    if missing := PATH_FEATURES[path] - set(Path("/proc/cpuinfo").read_text().split()):
-        pytest.skip(f"this processor lacks {' and '.join(missing)}")
+    if reason := why_not(path):
+        pytest.skip(reason)
     return {"LIMBTRACE_MPN_PATH": path}
 
 
@@ -38,6 +44,10 @@ def kernels_on(path):
 def expected_paths(*allowed):
     """The path of each kernel when these are allowed, the last as a fallback."""
     return {name: tuned if tuned in allowed else allowed[-1] for name, tuned in TUNED_PATHS.items()}
+
+
+def forced_paths(path):
+    return expected_paths(path) if path == "generic" else expected_paths(path, "x86_64")
 
 
 class Comparison:
@@ -53,7 +63,7 @@ class Comparison:
 
 def build_driver(name, *flags, **options):
     """Compile one of the programs in tests/kernels that use calls.c."""
-    return build(FOLDER / f"{name}.c", FOLDER / "calls.c", "-O1", "-D_GNU_SOURCE", f"-I{SOURCE}", *flags, **options)
+    return build(FOLDER / f"{name}.c", FOLDER / "calls.c", "-D_GNU_SOURCE", f"-I{SOURCE}", *flags, **options)
 
 
 def printed_counts(result):

@@ -83,7 +83,7 @@ L(first0):
         mov     total_limbs, %rdx
         lea     (,%rdx,8), %rax
         sub     %rax, tp
-        CARRY_LOOP(%rdx, `rp, tp, mp', `xor %eax, %eax', `JOIN_STEP', `RETURN_CARRY')')
+        LONG_CARRY_LOOP(%rdx, `rp, tp, mp', `xor %eax, %eax', `JOIN_STEP', `RETURN_CARRY')')
 
 REDC(redc_1)
 REDC(redc_2, `mov (inverse), inverse')

@@ -1,0 +1,56 @@
+"""What must hold of the kernels in more than one profiling mode."""
+
+import re
+from pathlib import Path
+
+from support import WORKLOADS, build, need, run
+from support.kernels import FOLDER, HAS_ASSEMBLY, PATHS, Comparison, build_driver, forced_paths, on_path, printed_counts, why_not
+from support.projects import gprof_calls
+
+
+def body_instructions(library):
+    """Each instruction of the assembly bodies but their padding, by its offset in the library."""
+    need("objdump")
+    listing = run("objdump", "--disassemble", "--no-show-raw-insn", library).stdout
+    bodies = re.findall(r"^\w+ <(__gmpn_\w+__(?:x86_64|adx|avx2))>:\n(.*?)\n\n", listing, re.M | re.S)
+    return {
+        offset: f"{name}: {text}"
+        for name, body in bodies
+        for offset, text in re.findall(r"^ *(\w+):\t(.*)", body, re.M)
+        if not re.search(r"nop|int3|xchg +%ax", text)
+    }
+
+
+def check_libunwind(library, sizes):
+    """Returns the instructions that these sizes never reached."""
+    step = build_driver("step", "-O1", FOLDER / "witness.c", FOLDER / "witness_x86_64.S", "-rdynamic", "-lunwind")
+    checked = run(step, library, *sizes).stdout + run(step, library, 1, 2, 3, 4, 7, env=on_path("x86_64")).stdout
+    instructions = body_instructions(library)
+    return [instructions[offset] for offset in instructions.keys() - set(checked.split())]
+
+
+def check_gdb(*libraries):
+    need("gdb")
+    program = build(WORKLOADS / "gmp_jobs.c", "-g", *libraries, "-lgmp")
+    script = ["--nx", "--batch", "--init-eval-command=set debug-file-directory", "--command", FOLDER / "backtraces.gdb"]
+    output = run("gdb", *script, "--args", program, "powm", 576, 1).stdout
+    backtraces = [re.findall(r"(\S+) \(.*\)", text) for text in re.findall(r"^#0 .*(?:\n#[1-9].*)*", output, re.M)]
+    assert len(backtraces) > 200
+    assert {frames[-1] for frames in backtraces} == {"main"}
+    assert any(frames[0].startswith("__gmpn_redc_1__") and "__gmpz_powm" in frames for frames in backtraces)
+
+
+def check_gprof_build(mode):
+    """The real gprof counts each kernel exactly, in the prof or gprof build in the working directory."""
+    shared, static = Path(".libs/liblimbtrace-mpn.so").resolve(), ".libs/liblimbtrace-mpn.a"
+    program = build_driver("call_each", "-pg", static)
+    for path in (path for path in PATHS if not why_not(path)):
+        counts = printed_counts(run(program, env=on_path(path)))
+        paths = forced_paths(path)
+        calls = {name: count for name, count in gprof_calls(program).items() if name.startswith("__gmpn_")}
+        assert calls == {f"__gmpn_{name}__{paths[name]}": count for name, count in counts.items()}
+        if path != "generic":
+            assert Comparison(shared, mode, 18, env=on_path(path)).paths == paths
+    if HAS_ASSEMBLY and mode == "gprof":
+        check_libunwind(shared, [3, 9])
+        check_gdb("-pg", "-Wl,--undefined=__gmpn_add_n", static)

@@ -34,7 +34,7 @@ __attribute__((visibility("hidden"))) void limbtrace_mpn_first_call(void);
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and parameter lists */
 #define DEFINE_ENTRY(name, result, parameters, arguments)                              \
     result __gmpn_##name parameters;                                                   \
-    result __gmpn_##name parameters                                         \
+    result __gmpn_##name parameters                                                    \
     {                                                                                  \
         body_t body = __atomic_load_n(&limbtrace_mpn_##name.detour, __ATOMIC_RELAXED); \
         if (!body)                                                                     \

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from support import BUILD, LIB, LIMBTRACE, SOURCE, Report, need, run
+from support.kernel_checks import check_gprof_build
 from support.projects import EXAMPLES, gprof_calls
 
 HOOKS = ("mcount", "_mcount", "__fentry__", "__cyg_profile_func_enter")
@@ -49,6 +50,7 @@ def test_gprof_counts_each_kernel_call_and_the_tracer_stays_unhooked(options, su
     calls = gprof_calls("examples/multiply")
     assert sum(count for name, count in calls.items() if "mul_basecase" in name) == 300_000
     assert "mcount" not in run("nm", "libtrace/hooks/liblimbtrace_la-hooks.o").stdout
+    check_gprof_build(summary.split()[0])
 
 
 @pytest.mark.slow

@@ -2,8 +2,8 @@
  *
  * Checks each kernel against the REFERENCE library and its own C twin, at every size up to LIMIT and, if that
  * is at least 200, some large ones. Operands lie against guard pages, and overlap in each way allowed. MODE
- * says which hooks to expect: no, prof, gprof or instrument. Prints each kernel's path, if hooks reveal it, and
- * a digest of its results. */
+ * says which hooks to expect: no, prof, gprof or instrument. Prints each kernel's path, if hooks reveal it,
+ * and a digest of its results. */
 #include "tests/kernels/witness.h"
 
 #include <dlfcn.h>

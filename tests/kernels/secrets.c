@@ -1,7 +1,8 @@
 /* secrets LIBRARY steady|variable PATH...
  *
- * Runs the kernels whose time is steady, or the others, on operands that memcheck takes for undefined, so that
- * it reports each branch and address that depends on them. Prints each kernel and path. It calls the bodies themselves, since Valgrind can run adcx but does not admit to it. */
+ * Runs the kernels whose time is steady, or the others, on operands that memcheck takes for undefined, so
+ * that it reports each branch and address that depends on them. Prints each kernel and path. It calls the
+ * bodies themselves, since Valgrind can run adcx but does not admit to it. */
 #include "tests/kernels/calls.h"
 
 #include <dlfcn.h>

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 from support import BUILD, INSTRUMENT, SOURCE, WORKLOADS, Report, build, need, run
+from support.kernel_checks import check_gdb, check_libunwind
 from support.kernels import (
     COMPARE,
     CONFIGURED,
-    FOLDER,
     GMP,
     INSTRUMENTED,
     MODE,
@@ -25,10 +25,11 @@ from support.kernels import (
     on_path,
     printed_counts,
 )
-from support.kernel_checks import check_gdb, check_libunwind
 from support.projects import gprof_calls
 
-needs_profiling_off = pytest.mark.skipif(MODE != "no", reason="this tree was configured with --enable-profiling")
+needs_profiling_off = pytest.mark.skipif(
+    MODE != "no", reason="this tree was configured with --enable-profiling"
+)
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -57,7 +58,9 @@ def test_gprof_names_kernels_that_have_no_hooks():
 def test_kernel_that_loses_a_hook_is_noticed(hook):
     source = (BUILD / "mpn/kernels-instrument.s").read_text()
     start = source.index("__gmpn_sub_n__x86_64:")
-    Path("kernels.s").write_text(source[:start] + re.sub(rf"call +__cyg_profile_func_{hook}@PLT", "", source[start:], count=1))
+    Path("kernels.s").write_text(
+        source[:start] + re.sub(rf"call +__cyg_profile_func_{hook}@PLT", "", source[start:], count=1)
+    )
     objects = (BUILD / "mpn").rglob(".libs/liblimbtrace_mpn_instrument_la-*.o")
     library = build(Path("kernels.s"), "-shared", *objects, output="damaged.so")
     errors = run(COMPARE, library, GMP, "instrument", 9, status=1).stderr
@@ -65,7 +68,9 @@ def test_kernel_that_loses_a_hook_is_noticed(hook):
 
 
 @needs_assembly
-@pytest.mark.parametrize("library", [pytest.param(CONFIGURED, marks=needs_profiling_off), INSTRUMENTED], ids=["no", "instrument"])
+@pytest.mark.parametrize(
+    "library", [pytest.param(CONFIGURED, marks=needs_profiling_off), INSTRUMENTED], ids=["no", "instrument"]
+)
 def test_libunwind_finds_the_caller_from_every_instruction(library):
     on_path("adx"), on_path("avx2")
     unreached = check_libunwind(library, range(1, 18))
@@ -93,7 +98,9 @@ def test_generic_kernels_and_the_tracer_work_on_aarch64():
 
     # There is no GMP for the emulator to load, so the digests tie its results to those of the GMP here.
     library = "liblimbtrace-mpn.so.0"
-    emulated = Comparison(library, "instrument", 18, reference=library, program=[*qemu, "tests/kernels/compare"])
+    emulated = Comparison(
+        library, "instrument", 18, reference=library, program=[*qemu, "tests/kernels/compare"]
+    )
     assert emulated.paths == expected_paths("generic")
     assert emulated.digests == Comparison(INSTRUMENTED, "instrument", 18).digests
 

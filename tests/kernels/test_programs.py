@@ -25,7 +25,10 @@ FAT_BUILD = """
 #define KERNEL(name) name##_zen
 %s
 unsigned long (*__gmpn_cpuvec[2])();
-void __gmpn_cpuvec_init(void) { __gmpn_cpuvec[0] = __gmpn_gcd_11_zen, __gmpn_cpuvec[1] = __gmpn_popcount_zen; }
+void __gmpn_cpuvec_init(void) {
+    __gmpn_cpuvec[0] = __gmpn_gcd_11_zen;
+    __gmpn_cpuvec[1] = __gmpn_popcount_zen;
+}
 static unsigned long (**table(void))() { if (!*__gmpn_cpuvec) __gmpn_cpuvec_init(); return __gmpn_cpuvec; }
 unsigned long internal(void) { return table()[0](15UL, 35UL); }
 unsigned long documented(void) { return table()[1]((unsigned long[]){7}, 1L); }
@@ -46,7 +49,9 @@ def recorded_output(*command, env=None, **options):
 
 def residues(run_ecm):
     """Both stages of a curve, at a size where each uses GMP's own reduction."""
-    output = run_ecm("-v", "-v", "-sigma", "1:12345", "-savea", "/dev/stdout", 2000, 200_000, input=f"{SEMIPRIME}")
+    output = run_ecm(
+        "-v", "-v", "-sigma", "1:12345", "-savea", "/dev/stdout", 2000, 200_000, input=f"{SEMIPRIME}"
+    )
     return re.findall(r"X=0x\w+|(?:x|Product of G\(f_i\)) ?=.*", output)
 
 
@@ -56,7 +61,9 @@ def test_ecm_gives_the_same_residues(path):
     expected = residues(lambda *words, **options: run("ecm", *words, **options).stdout)
     preload = {**on_path(path), "LD_PRELOAD": INSTRUMENTED}
     assert len(expected) > 1
-    assert residues(lambda *words, **options: recorded_output("ecm", *words, env=preload, **options)) == expected
+    assert (
+        residues(lambda *words, **options: recorded_output("ecm", *words, env=preload, **options)) == expected
+    )
 
 
 @pytest.mark.parametrize("link", ["-pie", "-static"])

@@ -7,10 +7,10 @@ from support import need, run
 from support.kernels import (
     COMPARE,
     CONFIGURED,
+    HAS_ASSEMBLY,
     INSTRUMENTED,
     MODE,
     PATHS,
-    HAS_ASSEMBLY,
     Comparison,
     build_driver,
     expected_paths,
@@ -72,9 +72,17 @@ def test_path_that_the_processor_lacks_cannot_be_forced():
 
 def test_no_branch_or_address_depends_on_a_limb_except_in_division_and_gcd():
     need("valgrind")
-    memcheck = ["valgrind", "--quiet", "--error-exitcode=9", "--exit-on-first-error=yes", "--read-inline-info=no"]
+    memcheck = [
+        "valgrind",
+        "--quiet",
+        "--error-exitcode=9",
+        "--exit-on-first-error=yes",
+        "--read-inline-info=no",
+    ]
     command = [*memcheck, build_driver("secrets"), INSTRUMENTED]
     paths = [path for path in PATHS if not why_not(path)]
-    steady = {f"{name}.{path}" for path in paths for name in kernels_on(path) if not re.search("div|gcd", name)}
+    steady = {
+        f"{name}.{path}" for path in paths for name in kernels_on(path) if not re.search("div|gcd", name)
+    }
     assert set(run(*command, "steady", *paths).stdout.split()) == steady
     assert "depends on uninitialised" in run(*command, "variable", "generic", status=9).stderr

@@ -4,7 +4,17 @@ import re
 from pathlib import Path
 
 from support import WORKLOADS, build, need, run
-from support.kernels import FOLDER, HAS_ASSEMBLY, PATHS, Comparison, build_driver, forced_paths, on_path, printed_counts, why_not
+from support.kernels import (
+    FOLDER,
+    HAS_ASSEMBLY,
+    PATHS,
+    Comparison,
+    build_driver,
+    forced_paths,
+    on_path,
+    printed_counts,
+    why_not,
+)
 from support.projects import gprof_calls
 
 
@@ -23,8 +33,12 @@ def body_instructions(library):
 
 def check_libunwind(library, sizes):
     """Returns the instructions that these sizes never reached."""
-    step = build_driver("step", "-O1", FOLDER / "witness.c", FOLDER / "witness_x86_64.S", "-rdynamic", "-lunwind")
-    checked = run(step, library, *sizes).stdout + run(step, library, 1, 2, 3, 4, 7, env=on_path("x86_64")).stdout
+    step = build_driver(
+        "step", "-O1", FOLDER / "witness.c", FOLDER / "witness_x86_64.S", "-rdynamic", "-lunwind"
+    )
+    checked = (
+        run(step, library, *sizes).stdout + run(step, library, 1, 2, 3, 4, 7, env=on_path("x86_64")).stdout
+    )
     instructions = body_instructions(library)
     return [instructions[offset] for offset in instructions.keys() - set(checked.split())]
 
@@ -32,9 +46,17 @@ def check_libunwind(library, sizes):
 def check_gdb(*libraries):
     need("gdb")
     program = build(WORKLOADS / "gmp_jobs.c", "-g", *libraries, "-lgmp")
-    script = ["--nx", "--batch", "--init-eval-command=set debug-file-directory", "--command", FOLDER / "backtraces.gdb"]
+    script = [
+        "--nx",
+        "--batch",
+        "--init-eval-command=set debug-file-directory",
+        "--command",
+        FOLDER / "backtraces.gdb",
+    ]
     output = run("gdb", *script, "--args", program, "powm", 576, 1).stdout
-    backtraces = [re.findall(r"(\S+) \(.*\)", text) for text in re.findall(r"^#0 .*(?:\n#[1-9].*)*", output, re.M)]
+    backtraces = [
+        re.findall(r"(\S+) \(.*\)", text) for text in re.findall(r"^#0 .*(?:\n#[1-9].*)*", output, re.M)
+    ]
     assert len(backtraces) > 200
     assert {frames[-1] for frames in backtraces} == {"main"}
     assert any(frames[0].startswith("__gmpn_redc_1__") and "__gmpz_powm" in frames for frames in backtraces)

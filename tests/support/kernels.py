@@ -15,7 +15,9 @@ GMP = "libgmp.so.10"
 
 MODE = re.search(r"^PROFILING_MODE = (\w+)", (BUILD / "Makefile").read_text(), re.M)[1]
 HAS_ASSEMBLY = "#define MPN_ASSEMBLY" in (BUILD / "config.h").read_text()
-TUNED_PATHS = dict(re.findall(r"^ +X\((\w+), \w+, [A-Z]+, (\w+)\)", (SOURCE / "mpn/kernels.h").read_text(), re.M))
+TUNED_PATHS = dict(
+    re.findall(r"^ +X\((\w+), \w+, [A-Z]+, (\w+)\)", (SOURCE / "mpn/kernels.h").read_text(), re.M)
+)
 PATH_FEATURES = {"generic": set(), "x86_64": set(), "adx": {"adx", "bmi2"}, "avx2": {"avx2", "popcnt"}}
 PATHS = list(PATH_FEATURES)
 

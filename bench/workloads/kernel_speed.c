@@ -20,8 +20,8 @@ static struct {
 } __attribute__((aligned(4096))) operands;
 
 static void *libraries[MAX_LIBRARIES];
-static int library_count, size_count;
-static long sizes[MAX_SIZES];
+static int library_count, wanted_size_count;
+static long wanted_sizes[MAX_SIZES];
 
 typedef limb_t (*short_kernel_t)(limb_t, limb_t, limb_t, limb_t, limb_t);
 typedef void (*repeater_t)(any_kernel_t kernel, const struct call *call, long count);
@@ -87,6 +87,8 @@ static void time_kernel(const struct shape *shape, long rounds)
 {
     static double best[MAX_SIZES][MAX_LIBRARIES];
     any_kernel_t kernels[MAX_LIBRARIES];
+    const long only_size = fixed_size(shape), *sizes = only_size ? &only_size : wanted_sizes;
+    int size_count = only_size ? 1 : wanted_size_count;
 
     for (int library = 0; library < library_count; library++) {
         kernels[library] = find_kernel(libraries[library], shape->name, NULL);
@@ -128,10 +130,12 @@ int main(int argc, char **argv)
 {
     if (argc < 5 || argc > 4 + MAX_LIBRARIES)
         errx(2, "usage: kernel_speed ROUNDS KERNEL|all SIZE,... LIBRARY...");
-    for (char *size = strtok(argv[3], ","); size && size_count < MAX_SIZES; size = strtok(NULL, ",")) {
-        sizes[size_count] = strtol(size, NULL, 10);
-        if (sizes[size_count] < 1 || sizes[size_count++] > MAX_LIMBS)
+    for (char *size = strtok(argv[3], ","); size && wanted_size_count < MAX_SIZES; size = strtok(NULL, ",")) {
+        long n = strtol(size, NULL, 10);
+
+        if (n < 1 || n > MAX_LIMBS)
             errx(2, "size %s is not between 1 and %d", size, MAX_LIMBS);
+        wanted_sizes[wanted_size_count++] = n;
     }
     for (char **path = argv + 4; *path; path++) {
         libraries[library_count] = dlopen(*path, RTLD_NOW);

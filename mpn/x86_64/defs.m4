@@ -97,7 +97,11 @@ dnl  STEP(offset) for n >= 1 limbs from the bottom up, then FINISH(last offset),
 dnl  EIGHT is a faster way to do steps 0 to 7. The loop changes n and r11, keeps CF from START to FINISH, and
 dnl  destroys OF only right after PAUSE(offset).
 dnl  Up to eight limbs, and what the loop leaves over, run in straight code with a way out after each.
-define(`CARRY_LOOP', `cmp $(8), $1
+define(`CARRY_LOOP', `SHORT_CARRY_LOOP($@)
+        _LONG_LOOP($@)')
+
+dnl  SHORT_CARRY_LOOP leaves r11 alone, and goes on to the code after it if n > 8. LONG_CARRY_LOOP needs n > 8.
+define(`SHORT_CARRY_LOOP', `cmp $(8), $1
         ja      L(many)
         sub     $(4), DWORD($1)
         ja      L(five)
@@ -111,15 +115,14 @@ FOR(`_offset', 0, 3, `$4(_offset)')
         _LAST_LIMBS($1, `$4', `$5', `$6', 4, 7)
         _EARLY_FINISHES(`$5')
         .p2align 6
-L(many):
-        _LONG_LOOP($@)')
+L(many):')
 
-dnl  LONG_CARRY_LOOP does the same for n > 8.
-define(`LONG_CARRY_LOOP', `_LONG_LOOP($@)
-        _EARLY_FINISHES(`$5')')
+define(`LONG_CARRY_LOOP', `pushdef(`_FINISH', `long_finish')_LONG_LOOP($@)
+        _EARLY_FINISHES(`$5')popdef(`_FINISH')')
 
+define(`_FINISH', `finish')
 define(`_EARLY_FINISHES', `FOR_DOWN(`_last', 6, 0, `.p2align 4
-L(finish`'_last):
+L(_FINISH`'_last):
         $1(_last)')')
 
 define(`_LONG_LOOP', `lea -1($1), %r11
@@ -138,7 +141,7 @@ dnl  A count of 0 never comes down to 0, and so stands for 8.
 define(`_LAST_LIMBS', `FOR(`_offset', $5, $6, `$2(_offset)
         ifelse(`$4', , , `$4(_offset)')
         IF(_offset < $6, `dec DWORD($1)
-        jz      L(finish`'_offset)')')
+        jz      L(_FINISH`'_offset)')')
         $3($6)')
 
 dnl  BRANCH(`text') holds code that ends in KERNEL_RETURN. What it saves does not concern the code below it.

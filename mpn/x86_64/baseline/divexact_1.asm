@@ -1,5 +1,5 @@
 dnl  mp_limb_t mpn_pi1_bdiv_q_1(qp, up, n, d, inverse, bits): {qp,n} = ({up,n} >> bits) / d modulo B^n, where
-dnl  d is odd and d * inverse = 1 modulo B; returns the top limb. n >= 1. qp may be up.
+dnl  d is odd and d * inverse = 1 modulo B; returns the top limb. n >= 1. qp may lie at or below up.
 dnl  mpn_divexact_1 and mpn_bdiv_q_1 take (qp, up, n, d), for any d > 0, and work out the rest.
 
 REGISTERS(`qp', %rdi, `up', %rsi, `n', %rdx, `d', %rcx, `inverse', %r8, `borrow', %r9, `i', %r10, `limb', %r11)

@@ -33,6 +33,7 @@ include cli/export/Makefile.inc
 include tests/views/Makefile.inc
 include tests/cli/Makefile.inc
 endif
+include tests/runtime/Makefile.inc
 include examples/Makefile.inc
 include packaging/Makefile.inc
 include tests/Makefile.inc

@@ -100,6 +100,7 @@ def test_report_equals_the_program_s_own_count(seed):
                 name = re.sub(r"\(.*?\)", "", path)
                 seen.update({(name, field): context[field] for field in ("calls", "recursive_calls")})
         assert +seen == +expected
-        assert report.calls["on_tick"] == report.calls["count_tick"] == int(ticks)
+        for handler in ("on_tick", "count_tick"):
+            assert sum(calls for name, calls in report.calls.items() if handler in name) == int(ticks)
         if mode != "count":
             assert_tree_adds_up(report)

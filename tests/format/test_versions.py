@@ -1,0 +1,37 @@
+"""A profile that any release stored opens, whole."""
+
+import json
+
+import pytest
+
+from support import Report, limbtrace
+
+MODES = ["exact", "count", "adaptive", "sample"]
+COUNTS = ["function", "calls", "recursive_calls", "open_calls", "samples"]
+TIMES = ["total_ns", "self_ns", "min_ns", "max_ns", "p50_ns", "p99_ns", "off_cpu_ns", "sizes"]
+
+
+def figures(report):
+    names = {None: ""}
+    for context in report["contexts"]:
+        names[context["id"]] = f"{names[context['parent']]};{context['function']}"
+    return {names[row["id"]]: {field: row[field] for field in COUNTS + TIMES} for row in report["contexts"]}
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_version_1_gives_the_figures_that_it_gave_when_it_was_stored(version_1, mode):
+    report = Report("--raw", version_1 / mode)
+    assert report.warnings == ""
+    assert figures(report.json) == figures(json.loads((version_1 / f"{mode}.json").read_text()))
+    assert report.json["processes"][0]["ending"] == "signal"
+    if mode != "sample":
+        assert report.contexts["main;recurse"]["recursive_calls"] == 3000
+        assert report.calls["tick"] == 100_000
+
+
+def test_a_newer_version_is_refused_by_name(version_1):
+    (path,) = (version_1 / "exact").glob("*.process")
+    content = path.read_bytes()
+    path.write_bytes(content[:8] + (7).to_bytes(4, "little") + content[12:])
+    errors = limbtrace("report", version_1 / "exact", status=1).stderr
+    assert "format version 7" in errors and "newer limbtrace" in errors

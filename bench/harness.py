@@ -1,11 +1,14 @@
 """What every benchmark suite gets: an installed limbtrace, a scratch directory and a few verbs."""
 
+import json
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 SOURCE = Path(__file__).resolve().parents[1]
 WORKLOADS = SOURCE / "bench" / "workloads"
@@ -26,6 +29,10 @@ class Bench:
         return self.prefix / "bin" / "limbtrace"
 
     @property
+    def tracer(self) -> Path:
+        return self.prefix / "lib" / "liblimbtrace.so.0"
+
+    @property
     def link_flags(self) -> list[str]:
         return [f"-I{self.prefix}/include", f"-L{self.prefix}/lib", f"-Wl,-rpath,{self.prefix}/lib"]
 
@@ -42,6 +49,13 @@ class Bench:
         self.run(*command, env=env)
         return time.perf_counter() - start
 
+    def profile(self, *command: Word, options: Sequence[str] = ()) -> Any:
+        """Record a command and return its report, with what the command printed as "output"."""
+        output = self.run(self.limbtrace, "record", "-o", "bench.data", *options, "--", *command)
+        report = json.loads(self.run(self.limbtrace, "report", "--format", "json", "bench.data"))
+        shutil.rmtree(self.scratch / "bench.data")
+        return {**report, "output": output}
+
     def compile(self, name: str, *arguments: Word, compiler: str = "gcc") -> Path:
         self.run(compiler, "-O2", "-g", "-o", name, *self.link_flags, *arguments)
         return self.scratch / name
@@ -52,6 +66,12 @@ class Bench:
             return self.scratch / name
         sources = [WORKLOADS / "duk_run.c", DUKTAPE / "duktape.c"]
         return self.compile(name, f"-I{DUKTAPE}", *sources, *flags, "-lm")
+
+    def duktape_round(self) -> Path:
+        """A script with one of the twelve rounds of test.js: 65 million calls."""
+        script = self.scratch / "round.js"
+        script.write_text((WORKLOADS / "test.js").read_text().replace("round < 12", "round < 1"))
+        return script
 
 
 def best_of(rounds: int, trials: Mapping[str, Callable[[], float]]) -> dict[str, float]:

@@ -8,7 +8,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* The hash would stop every change at the door. */
-static void read_merged(struct profile *profile, const uint8_t *data, size_t size, const struct read_options *options)
+static void read_merged(struct profile *profile, const uint8_t *data, size_t size,
+                        const struct read_options *options)
 {
     struct merged_header *header = g_memdup2(data, size);
     g_autoptr(GBytes) bytes = g_bytes_new_take(header, size);
@@ -18,11 +19,13 @@ static void read_merged(struct profile *profile, const uint8_t *data, size_t siz
         profile_finish(profile);
 }
 
-static void read_process(struct profile *profile, const uint8_t *data, size_t size, const struct read_options *options)
+static void read_process(struct profile *profile, const uint8_t *data, size_t size,
+                         const struct read_options *options)
 {
     g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
     struct symbols *symbols = symbols_open(NULL, profile);
-    struct process_fate fate = {size % 3 ? ENDING_UNKNOWN : ENDING_RUNNING, -1, size % 5 ? 0 : UINT64_C(1) << 50};
+    struct process_fate fate = {size % 3 ? ENDING_UNKNOWN : ENDING_RUNNING, -1,
+                                size % 5 ? 0 : UINT64_C(1) << 50};
 
     read_process_file(profile, bytes, "input", symbols, &fate, options, NULL);
     symbols_free(symbols);
@@ -39,9 +42,11 @@ static void read_process(struct profile *profile, const uint8_t *data, size_t si
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(Profile) profile = profile_new();
-    bool is_merged = size >= sizeof(struct merged_header) && memcmp(data, MERGED_MAGIC, strlen(MERGED_MAGIC)) == 0;
+    bool is_merged =
+        size >= sizeof(struct merged_header) && memcmp(data, MERGED_MAGIC, strlen(MERGED_MAGIC)) == 0;
 
     profile->raw = !is_merged && size % 7 == 0;
-    (is_merged ? read_merged : read_process)(profile, data, size, &(struct read_options){.fold_inlined = !is_merged && size % 2});
+    (is_merged ? read_merged : read_process)(profile, data, size,
+                                             &(struct read_options){.fold_inlined = !is_merged && size % 2});
     return 0;
 }

@@ -1,16 +1,17 @@
-"""On a real interpreter, which raises its errors with longjmp, every count equals gcov's from the same run."""
+"""On an interpreter that raises its errors with longjmp, every count equals gcov's from the same run."""
 
 import json
 from pathlib import Path
 
 import pytest
-
 from support import WORKLOADS, record, run
 
 DUKTAPE = Path("/usr/share/duktape")
 
 SCRIPT = """
-    function fail(depth) { if (depth === 0) null.x; return [depth].map(function () { return fail(depth - 1); }); }
+    function fail(depth) {
+        return depth ? [depth].map(function () { return fail(depth - 1); }) : null.x;
+    }
     var caught = 0;
     for (var i = 0; i < 300; i++) {
         try { fail(i % 7); } catch (error) { caught += String(error).replace(/[a-z]+/g, "x").length; }
@@ -36,7 +37,9 @@ def test_counts_equal_gcov_s():
     report = record("./duk", "errors.js")
 
     files = json.loads(run("gcov", "--json-format", "--stdout", "duk-duktape.gcda").stdout)["files"]
-    counts = {function["name"]: function["execution_count"] for file in files for function in file["functions"]}
+    counts = {
+        function["name"]: function["execution_count"] for file in files for function in file["functions"]
+    }
     expected = {name: count for name, count in counts.items() if name not in CALL_SETJMP}
     assert sum(count > 0 for count in expected.values()) > 400
     assert {name: report.calls[name] for name in expected} == expected

@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 
 import pytest
-
 from support import INSTRUMENT, WORKLOADS, Report, build, limbtrace, record, run
 
 MS = 1_000_000

@@ -7,7 +7,6 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-
 from support import Report, build, run
 
 FUNCTIONS = 12
@@ -90,7 +89,9 @@ def test_report_equals_the_program_s_own_count(seed):
     executable = build(program(seed, throws_in_place), *flags, compiler=compiler)
 
     for mode in ("exact", "count", "adaptive"):
-        ticks, *lines = run(executable, env={"LIMBTRACE_MODE": mode, "LIMBTRACE_OUT": mode}).stdout.splitlines()
+        ticks, *lines = run(
+            executable, env={"LIMBTRACE_MODE": mode, "LIMBTRACE_OUT": mode}
+        ).stdout.splitlines()
         report = Report(mode)
         expected, seen = Counter(), Counter()
         for path, calls, recursive_calls in map(str.split, lines):

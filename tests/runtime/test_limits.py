@@ -6,7 +6,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 from support import INSTRUMENT, LIB, WORKLOADS, Report, build, need, run
 
 
@@ -100,7 +99,9 @@ def test_bad_limit_is_named_and_ignored(many_contexts, value):
 def test_set_id_program_records_nothing():
     if os.geteuid() != 0:
         pytest.skip("only root can make a program that runs as another group")
-    source = '#include <stdio.h>\n#include <sys/auxv.h>\nint main(void) { printf("%lu", getauxval(AT_SECURE)); }'
+    source = (
+        '#include <stdio.h>\n#include <sys/auxv.h>\nint main(void) { printf("%lu", getauxval(AT_SECURE)); }'
+    )
     program = build(source, *INSTRUMENT, "-ltrace")
     os.chown(program, 0, 65534)
     program.chmod(0o2755)

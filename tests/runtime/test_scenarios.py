@@ -1,11 +1,14 @@
 """Each scenario behaves as it does untraced, and gets the profile that its header states."""
 
 import pytest
-
 from support import record, run
 from support.scenario import SCENARIOS
 
-OTHER_SETTINGS = [{"LIMBTRACE_MODE": "count"}, {"LIMBTRACE_MODE": "adaptive"}, {"LIMBTRACE_CLOCK": "monotonic"}]
+OTHER_SETTINGS = [
+    {"LIMBTRACE_MODE": "count"},
+    {"LIMBTRACE_MODE": "adaptive"},
+    {"LIMBTRACE_CLOCK": "monotonic"},
+]
 
 
 @pytest.mark.parametrize("level", ["-O2", "-O0"])

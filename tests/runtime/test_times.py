@@ -4,7 +4,6 @@ import json
 
 import pytest
 from pytest import approx
-
 from support import INSTRUMENT, WORKLOADS, Report, build, limbtrace, record
 
 MS = 1_000_000
@@ -40,7 +39,9 @@ def near(ns, report, share=0.05):
     return approx(ns, abs=share * ns + report.json["setup_ns"])
 
 
-@pytest.mark.parametrize("settings", [{}, {"LIMBTRACE_CLOCK": "monotonic"}, {"LIMBTRACE_MODE": "adaptive"}], ids=str)
+@pytest.mark.parametrize(
+    "settings", [{}, {"LIMBTRACE_CLOCK": "monotonic"}, {"LIMBTRACE_MODE": "adaptive"}], ids=str
+)
 def test_known_shares(settings):
     report = record(build(WORKLOADS / "known_shares.c", *INSTRUMENT), env=settings)
     raw = Report("--raw")
@@ -91,7 +92,9 @@ def test_waiting_is_told_from_computing():
 def test_percentiles_are_within_a_tenth():
     source = """
         static long lengths[1000];
-        NOINLINE void timed(int i) { lengths[i] = spin(CLOCK_MONOTONIC, 10000 + i * 7919 % 1000 * (i % 50 ? 40 : 900)); }
+        NOINLINE void timed(int i) {
+            lengths[i] = spin(CLOCK_MONOTONIC, 10000 + i * 7919 % 1000 * (i % 50 ? 40 : 900));
+        }
         int main(void) {
             for (int i = 0; i < 1000; i++) timed(i);
             for (int i = 0; i < 1000; i++) printf("%d %ld\\n", i, lengths[i]);

@@ -15,7 +15,8 @@ static void add_call(struct durations *sum, uint64_t ns)
 
 static int shorter_first(const void *one, const void *other)
 {
-    return (*(const uint64_t *)one > *(const uint64_t *)other) - (*(const uint64_t *)one < *(const uint64_t *)other);
+    return (*(const uint64_t *)one > *(const uint64_t *)other) -
+           (*(const uint64_t *)one < *(const uint64_t *)other);
 }
 
 static void test_percentiles_are_near_the_true_ones_in_any_order_of_adding(void)

@@ -1,0 +1,31 @@
+"""Time, memory and file size follow the contexts and threads, and not the calls."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from harness import WORKLOADS, Bench, print_table
+
+
+def measure(bench: Bench, program: Path, *arguments: int) -> list[object]:
+    """Processor seconds, peak resident MB and file MB of one recording."""
+    profile = bench.scratch / "growth.data"
+    command = [str(program), *map(str, arguments)]
+    child = subprocess.Popen(command, env={"LIMBTRACE_OUT": str(profile)}, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        raise SystemExit(f"{' '.join(command)} failed")
+    file_bytes = sum(path.stat().st_size for path in profile.glob("*/*.process"))
+    shutil.rmtree(profile)
+    return [usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3, file_bytes / 1e6]
+
+
+def run(bench: Bench) -> None:
+    flags = ["-finstrument-functions", "-pthread", "-ltrace"]
+    tiny = bench.compile("tiny_linked", WORKLOADS / "tiny_calls.c", *flags)
+    wide = bench.compile("many_contexts", WORKLOADS / "many_contexts.c", *flags)
+    rows = [[f"10^{power} calls", *measure(bench, tiny, 10 ** (power - 5))] for power in (6, 9)]
+    rows += [[f"{'1' * depth}0 contexts", *measure(bench, wide, depth, 1, 1)] for depth in (4, 5, 6)]
+    rows += [[f"{count} threads", *measure(bench, wide, 2, count, 1)] for count in (100, 1000, 10000)]
+    print_table("Recording in exact mode", ["", "Processor s", "Peak memory, MB", "File, MB"], rows)

@@ -55,6 +55,8 @@ AS_IF([test "$enable_command" = yes], [
   ], [use --disable-command])
   AC_CHECK_PROGS([PROTOC_C], [protoc-c])
   AS_IF([test -z "$PROTOC_C"], [LIMBTRACE_MISSING([protoc-c], [protobuf-c-compiler], [use --disable-command])])
+  AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [:],
+    [LIMBTRACE_MISSING([Zydis 4], [libzydis-dev], [use --disable-command])])
   AC_CHECK_LIB([iberty], [cplus_demangle], [:],
     [LIMBTRACE_MISSING([libiberty], [libiberty-dev], [use --disable-command])])
 ])

@@ -1,7 +1,7 @@
 # Everything but main() is an archive, so that unit tests and fuzzers link the same code.
 CLI_CPPFLAGS = $(AM_CPPFLAGS) $(CLI_CFLAGS) \
     -DINSTALLED_BIN_DIRECTORY='"$(bindir)"' -DINSTALLED_LIB_DIRECTORY='"$(libdir)"'
-CLI_LDADD = cli/libcli.a $(CLI_LIBS) -liberty -lm
+CLI_LDADD = cli/libcli.a $(CLI_LIBS) -liberty -lZydis -lm
 
 noinst_LIBRARIES += cli/libcli.a
 cli_libcli_a_CPPFLAGS = $(CLI_CPPFLAGS)
@@ -51,4 +51,9 @@ cli_libcli_a_SOURCES += cli/commands/control.c cli/control/live.c
 
 include cli/pgo/Makefile.inc
 
-cli_libcli_a_SOURCES += cli/read/process/samples.c cli/read/process/sampling.c libtrace/format/events.c
+cli_libcli_a_SOURCES += \
+    cli/analysis/shares.c cli/annotate/annotate.c cli/annotate/disassembler.c cli/annotate/listing.c \
+    cli/commands/annotate.c cli/read/gmon/gmon.c cli/read/gmon/graph.c cli/read/gmon/program.c \
+    cli/read/gmon/records.c cli/read/places.c cli/read/process/samples.c cli/read/process/sampling.c \
+    cli/read/sample_warnings.c cli/record/events.c cli/report/heat_cells.c cli/report/lines.c \
+    cli/report/sampling.c cli/report/sources.c cli/util/source_file.c libtrace/format/events.c

@@ -18,6 +18,7 @@ static const struct command {
 } commands[] = {
     {"record", record_command, "Run a program and record its calls"},
     {"report", report_command, "Print a profile as text, JSON or CSV"},
+    {"annotate", annotate_command, "Show where samples fall in a function's source and instructions"},
     {"doctor", doctor_command, "Check that this machine and a program are ready to profile"},
     {"pgo", pgo_command, "Optimise with a profile that survives edits"},
     {"export", export_command, "Write an HTML report, or a profile for another tool"},

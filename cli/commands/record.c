@@ -4,6 +4,7 @@
 #include "cli/read/load.h"
 #include "cli/read/runs.h"
 #include "cli/record/child.h"
+#include "cli/record/events.h"
 #include "cli/record/forecast.h"
 #include "cli/record/preload.h"
 #include "cli/record/settings.h"
@@ -154,7 +155,7 @@ static int record(struct request *request, struct note *note)
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) plain_environment = g_strdupv(request->environment);
 
-    if (!preload_tracer(&request->environment, &error))
+    if (!check_event(request->environment, &error) || !preload_tracer(&request->environment, &error))
         return report_failure(error);
 
     g_autofree char *directory = begin_run(request, note->start_realtime_ns);

@@ -4,6 +4,7 @@
 #include "cli/report/run_list.h"
 #include "cli/report/views.h"
 #include "cli/util/error.h"
+#include "cli/util/options.h"
 
 #include <string.h>
 
@@ -27,18 +28,6 @@ struct request {
     struct report_options report;
     struct load_options load;
 };
-
-/* The index of argument among words, which are separated by ", ". */
-static int parse_choice(struct argp_state *state, const char *option, const char *words, const char *argument)
-{
-    g_auto(GStrv) choices = g_strsplit(words, ", ", -1);
-
-    for (int i = 0; choices[i]; i++)
-        if (strcmp(choices[i], argument) == 0)
-            return i;
-    argp_error(state, "--%s takes one of %s, not '%s'", option, words, argument);
-    return 0;
-}
 
 static unsigned parse_count(struct argp_state *state, const char *option, unsigned least,
                             const char *argument)
@@ -86,11 +75,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         state->child_inputs[0] = &request->load;
         return 0;
     case OPTION_FORMAT:
-        options->format = parse_choice(state, "format", "text, json, csv", argument);
+        options->format = option_choice(state, "format", "text, json, csv", argument);
         return 0;
     case OPTION_SORT:
         options->sort =
-            SORT_SELF + parse_choice(state, "sort", "self, total, calls, mean, max, name", argument);
+            SORT_SELF + option_choice(state, "sort", "self, total, calls, mean, max, name", argument);
         return 0;
     case OPTION_DEPTH:
         options->depth = parse_count(state, "depth", 1, argument);

@@ -1,6 +1,5 @@
 /* The tables of samples. */
 #include "cli/merge/tables.h"
-#include "cli/util/error.h"
 
 enum { MOST_INLINING_DEPTH = 1024 };
 
@@ -25,24 +24,7 @@ static void list_sampling(const struct profile *profile, GArray *rows)
 
 static void *add_sampling(struct merging *merging, void *row)
 {
-    struct sampling *stored = row, *sum = &merging->profile->sampling;
-
-    if (stored->event && sum->event && stored->event != sum->event) {
-        fail(merging->error, "samples of %s cannot be added to samples of %s", stored->event, sum->event);
-        return NULL;
-    }
-    sum->event = sum->event ? sum->event : stored->event;
-    sum->rate_hz = MAX(sum->rate_hz, stored->rate_hz);
-    sum->perf_threads += stored->perf_threads;
-    sum->timer_threads += stored->timer_threads;
-    sum->cpu_ns += stored->cpu_ns;
-    sum->overhead_ns += stored->overhead_ns;
-    for (size_t i = 0; i < LOSSES; i++)
-        sum->lost_samples[i] += stored->lost_samples[i];
-    sum->watched_waits |= stored->watched_waits;
-    sum->cut_off_samples += stored->cut_off_samples;
-    sum->hook_samples += stored->hook_samples;
-    return sum;
+    return sampling_add(&merging->profile->sampling, row, merging->error) ? merging->profile : NULL;
 }
 
 #define ROW struct place
@@ -85,11 +67,7 @@ static void *add_sample(struct merging *merging, void *row)
 {
     struct sample *stored = row, *sum = profile_sample(merging->profile, stored);
 
-    sum->count += stored->count;
-    sum->cpu_ns += stored->cpu_ns;
-    sum->off_cpu_ns += stored->off_cpu_ns;
-    sum->event_samples += stored->event_samples;
-    sum->events += stored->events;
+    sample_add(sum, stored);
     return sum;
 }
 

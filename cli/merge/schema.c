@@ -8,7 +8,7 @@ static const struct field profile_fields[] = {
     STRING(mode),
     STRING_OR_NULL(command),
     NUMBER(measures),
-    FLAG(raw),
+    FLAG(raw), FLAG(folds_inlined),
     NUMBER(run_count),
     NUMBER(lost_calls[0]),
     NUMBER(lost_calls[1]),
@@ -52,6 +52,7 @@ static void *add_profile(struct merging *merging, void *row)
     for (size_t i = 0; i < LOSSES; i++)
         sum->lost_calls[i] += stored->lost_calls[i];
     sum->command = stored->command;
+    sum->folds_inlined |= stored->folds_inlined;
     sum->run_count += stored->run_count;
     sum->setup_ns += stored->setup_ns;
     sum->elapsed_ns += stored->elapsed_ns;

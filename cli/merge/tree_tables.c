@@ -7,7 +7,7 @@ LIST_ARRAY(contexts)
 
 #define ROW struct module
 static const struct field module_fields[] = {
-    STRING(path), STRING_OR_NULL(build_id), FLAG(is_program), FLAG(patched), {0}};
+    STRING(path), STRING_OR_NULL(build_id), FLAG(is_program), FLAG(patched), NUMBER(file_bytes), NUMBER(file_modified_ns), {0}};
 #undef ROW
 
 static void *add_module(struct merging *merging, void *row)
@@ -16,6 +16,8 @@ static void *add_module(struct merging *merging, void *row)
 
     sum->is_program |= stored->is_program;
     sum->patched |= stored->patched;
+    sum->file_bytes = stored->file_bytes;
+    sum->file_modified_ns = stored->file_modified_ns;
     return sum;
 }
 

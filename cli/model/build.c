@@ -86,10 +86,10 @@ struct profile *profile_new(void)
         .warnings = g_ptr_array_new(),
         .timeline = g_ptr_array_new_with_free_func(g_free),
         .rank_shares = g_ptr_array_new_with_free_func(g_free),
+        .places = g_ptr_array_new_with_free_func(g_free),
         .samples = g_ptr_array_new_with_free_func(g_free),
         .index = g_new(struct profile_index, 1),
     };
-    profile->places = g_ptr_array_new_with_free_func(g_free);
     profile->index->strings = g_string_chunk_new(1 << 16);
     profile->index->elements = g_hash_table_new_full(hash_identity, same_identity, g_free, NULL);
     return profile;
@@ -276,7 +276,7 @@ const struct place *profile_place(struct profile *profile, const struct place *d
     if (place)
         return place;
     place = g_memdup2(description, sizeof *place);
-    place->id = profile->places ? profile->places->len : 0;
+    place->id = profile->places->len;
     place->at.file = file;
     return remember(profile, identity, append(&profile->places, place, g_free));
 }

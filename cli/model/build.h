@@ -33,7 +33,7 @@ struct size_row *profile_size_row(struct profile *profile, struct context *conte
 
 struct rank_share *profile_rank_share(struct profile *profile, struct function *function, int mpi_rank);
 
-/* Identity: every field. */
+/* Identity: every field but the id. */
 const struct place *profile_place(struct profile *profile, const struct place *description);
 
 /* Identity: context, module, address and place. */
@@ -49,6 +49,11 @@ void profile_add_timeline_call(struct profile *profile, const struct call *call)
 
 /* Adds the fields that are not derived. */
 void figures_add_self(struct figures *sum, const struct figures *addend);
+
+void sample_add(struct sample *sum, const struct sample *addend);
+
+/* Fails if the two sampled different events. */
+bool sampling_add(struct sampling *sum, const struct sampling *addend, GError **error);
 
 /* Computes the derived fields and sorts. It may be called again after more has been added. */
 void profile_finish(struct profile *profile);

@@ -1,6 +1,8 @@
 /* Derives totals from the sums that readers added. */
 #include "cli/model/build.h"
 
+#include "cli/util/error.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -23,6 +25,33 @@ void figures_add_self(struct figures *sum, const struct figures *addend)
     sum->self_events += addend->self_events;
     sum->self_variance += addend->self_variance;
     sum->estimated |= addend->estimated;
+}
+
+void sample_add(struct sample *sum, const struct sample *addend)
+{
+    sum->count += addend->count;
+    sum->cpu_ns += addend->cpu_ns;
+    sum->off_cpu_ns += addend->off_cpu_ns;
+    sum->event_samples += addend->event_samples;
+    sum->events += addend->events;
+}
+
+bool sampling_add(struct sampling *sum, const struct sampling *addend, GError **error)
+{
+    if (sum->event && addend->event && strcmp(sum->event, addend->event) != 0)
+        return fail(error, "samples of %s cannot be added to samples of %s", addend->event, sum->event);
+    sum->event = sum->event ? sum->event : addend->event;
+    sum->rate_hz = MAX(sum->rate_hz, addend->rate_hz);
+    sum->perf_threads += addend->perf_threads;
+    sum->timer_threads += addend->timer_threads;
+    sum->cpu_ns += addend->cpu_ns;
+    sum->overhead_ns += addend->overhead_ns;
+    sum->watched_waits |= addend->watched_waits;
+    sum->cut_off_samples += addend->cut_off_samples;
+    sum->hook_samples += addend->hook_samples;
+    for (int loss = 0; loss < LOSSES; loss++)
+        sum->lost_samples[loss] += addend->lost_samples[loss];
+    return true;
 }
 
 static void add_totals(struct figures *sum, const struct figures *addend)

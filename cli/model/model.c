@@ -22,3 +22,10 @@ char *context_path(const struct context *context, const char *separator)
         names[context->depth] = context->function->name;
     return g_strjoinv(separator, (char **)names);
 }
+
+const struct place *place_outermost(const struct place *place)
+{
+    while (place->host)
+        place = place->host;
+    return place;
+}

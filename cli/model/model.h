@@ -41,7 +41,8 @@ struct source_line {
 struct module {
     unsigned id; /* its index in profile.modules; likewise in the other structures */
     const char *name, *path;
-    const char *build_id; /* in hexadecimal, or NULL */
+    const char *build_id;                  /* in hexadecimal, or NULL */
+    uint64_t file_bytes, file_modified_ns; /* identify its file when it has no build id */
     bool is_program;
     bool patched;            /* traced by --library */
     uint64_t calls, self_ns; /* derived */
@@ -204,9 +205,10 @@ struct sampling {
 };
 
 struct profile {
-    const char *mode;  /* "exact", "count", ... */
-    unsigned measures; /* enum measure */
-    bool raw;          /* the hooks' cost is left in */
+    const char *mode;   /* "exact", "count", ... */
+    unsigned measures;  /* enum measure */
+    bool raw;           /* the hooks' cost is left in */
+    bool folds_inlined; /* inlined functions count as part of their hosts */
     const char *run_name;
     const char *command; /* what `record` was asked to run, quoted for a shell; or NULL */
     unsigned run_count;  /* how many runs were added up */
@@ -229,7 +231,7 @@ struct profile {
 
     GPtrArray *rank_shares; /* of the processes that belong to an MPI job */
 
-    GPtrArray *places;  /* a host comes before what was inlined into it; NULL when there are none */
+    GPtrArray *places;  /* a host comes before what was inlined into it */
     GPtrArray *samples; /* struct sample, in no order */
     struct sampling sampling;
 
@@ -247,6 +249,9 @@ uint64_t figures_weight(const struct profile *profile, const struct figures *fig
 
 /* The functions from the root down to context, joined by separator. Free it with g_free. */
 char *context_path(const struct context *context, const char *separator);
+
+/* In the function whose code it is. */
+const struct place *place_outermost(const struct place *place);
 
 typedef struct profile Profile; /* for g_autoptr */
 void profile_free(struct profile *profile);

@@ -3,6 +3,7 @@
 #include "cli/model/build.h"
 #include "cli/read/journal.h"
 #include "cli/read/load_run.h"
+#include "cli/read/sample_warnings.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
 #include "cli/util/units.h"
@@ -61,6 +62,7 @@ bool profile_load_into(struct profile *profile, const char *path, const struct l
     if (!runs)
         return false;
     profile->raw = options->raw;
+    profile->folds_inlined |= options->read.fold_inlined;
     if (options->all_runs)
         return load_all_runs(profile, runs, &options->read, error);
 
@@ -87,6 +89,11 @@ static void warn_of_lost_calls(struct profile *profile)
         [LOSS_MEMORY] = "the tracer could not map more memory\n  Raise ulimit -v, or free some memory.",
     };
 
+    for (int loss = 0; loss < LOSSES; loss++)
+        if (profile->sampling.lost_samples[loss])
+            profile_warn(profile, "%s sample%s lost: %s",
+                         format_count(profile->sampling.lost_samples[loss]).text,
+                         profile->sampling.lost_samples[loss] == 1 ? " was" : "s were", causes[loss]);
     for (int loss = 0; loss < LOSSES; loss++)
         if (profile->lost_calls[loss])
             profile_warn(profile, "%s call%s lost: %s", format_count(profile->lost_calls[loss]).text,
@@ -160,6 +167,7 @@ struct profile *profile_load(const char *path, const struct load_options *option
         return NULL;
     warn_of_lost_calls(profile);
     profile_finish(profile);
+    warn_of_sample_gaps(profile, &options->read);
     if (profile->contexts->len > 0 || profile_lost_calls(profile) > 0)
         return g_steal_pointer(&profile);
 

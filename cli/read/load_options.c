@@ -1,7 +1,15 @@
 /* The options that every command takes to choose what it loads. */
 #include "cli/read/load.h"
 
-enum { OPTION_RUN = 0x1000, OPTION_ALL_RUNS, OPTION_RAW, OPTION_FOLD_INLINED, OPTION_PROGRAM, OPTION_THREAD };
+enum {
+    OPTION_RUN = 0x1000,
+    OPTION_ALL_RUNS,
+    OPTION_RAW,
+    OPTION_FOLD_INLINED,
+    OPTION_PROGRAM,
+    OPTION_EXECUTABLE,
+    OPTION_THREAD
+};
 
 static const struct argp_option options[] = {
     {"run", OPTION_RUN, "RUN", 0, "Read this run: a name, or a number from 1 (oldest) or from -1 (latest)",
@@ -11,6 +19,8 @@ static const struct argp_option options[] = {
     {"thread", OPTION_THREAD, "GLOB", 0, "Read only the threads with this name or id", 0},
     {"raw", OPTION_RAW, NULL, 0, "Leave the cost of the hooks in the times", 0},
     {"fold-inlined", OPTION_FOLD_INLINED, NULL, 0, "Count inlined functions as part of their hosts", 0},
+    {"executable", OPTION_EXECUTABLE, "FILE", 0, "The program that wrote a gmon.out, if it is not beside it",
+     0},
     {0},
 };
 
@@ -36,6 +46,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         return 0;
     case OPTION_THREAD:
         load->read.thread = argument;
+        return 0;
+    case OPTION_EXECUTABLE:
+        load->read.executable = argument;
         return 0;
     case ARGP_KEY_END:
         if (load->run && load->all_runs)

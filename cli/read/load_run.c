@@ -4,6 +4,7 @@
 #include "cli/model/build.h"
 #include "cli/read/fate.h"
 #include "cli/read/journal.h"
+#include "cli/read/gmon/gmon.h"
 #include "cli/util/text.h"
 
 #include <unistd.h>
@@ -105,6 +106,8 @@ bool load_run(struct profile *profile, const struct run *run, const struct read_
 
     if (merged)
         return load_merged(profile, run, merged, options, error);
+    if (run->only_file && is_gmon_file(run->only_file))
+        return gmon_load(profile, run->only_file, options, error);
 
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
     struct loader loader = {profile, options, symbols_open(run->directory, profile), failures, 0};

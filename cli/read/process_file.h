@@ -10,6 +10,7 @@ struct read_options {
     bool under_openers;  /* put OpenMP workers' calls under the context that opened their region */
     const char *program; /* a glob: read only processes whose program has that name; NULL for all */
     const char *thread;  /* a glob on thread names, or a thread id; NULL for all */
+    const char *executable; /* the program behind a gmon.out; NULL to look for it */
 };
 
 /* What is known from outside the file about how the process ended. */

@@ -63,6 +63,10 @@ static struct forecast forecast_for(const char *program, const char *path, const
         return CERTAIN("%s is built for another processor or word size than the tracer\n"
                        "  Link it with a -ltrace that was built for the same.",
                        program);
+    if (facts->is_elf && !loads_tracer && sampled)
+        return CERTAIN("%s is linked statically, so the sampler cannot be loaded into it\n"
+                       "  Link it without -static. Or build it with -pg, and report on its gmon.out.",
+                       program);
     if (facts->is_elf && !loads_tracer && !facts->holds_tracer)
         return CERTAIN("%s is linked statically, so the tracer cannot be loaded into it\n"
                        "  Link it with -ltrace, or without -static.",

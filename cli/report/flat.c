@@ -7,9 +7,9 @@
 static const struct column columns[] = {
     {NULL, "Self", UNIT_NS, 0},         {NULL, "Share", UNIT_PERCENT, 0}, {NULL, "", UNIT_BAR, 4},
     {NULL, "Off CPU", UNIT_PERCENT, 1}, {NULL, "Total", UNIT_NS, 0},      {NULL, "Error", UNIT_NS, 5},
-    {NULL, "Calls", UNIT_COUNT, 0},     {NULL, "Samples", UNIT_COUNT, 0}, {NULL, "Mean", UNIT_NS, 2},
-    {NULL, "Median", UNIT_NS, 7},       {NULL, "99%", UNIT_NS, 7},        {NULL, "Max", UNIT_NS, 6},
-    {NULL, "Module", UNIT_TEXT, 3},     {NULL, "Function", UNIT_TEXT, 0},
+    {NULL, "Calls", UNIT_COUNT, 0},     {NULL, "Samples", UNIT_COUNT, 0}, {NULL, "Events", UNIT_COUNT, 0},
+    {NULL, "Mean", UNIT_NS, 2},         {NULL, "Median", UNIT_NS, 7},     {NULL, "99%", UNIT_NS, 7},
+    {NULL, "Max", UNIT_NS, 6},          {NULL, "Module", UNIT_TEXT, 3},   {NULL, "Function", UNIT_TEXT, 0},
 };
 
 static void add_function(struct report *report, struct table *table, const struct function *function,
@@ -27,6 +27,7 @@ static void add_function(struct report *report, struct table *table, const struc
         cell_if(detailed && !profile->raw, measured_cell(report, MEASURES_TIME, figures->error_ns)),
         measured_cell(report, MEASURES_CALLS, figures->calls),
         measured_cell(report, MEASURES_SAMPLES, figures->samples),
+        measured_cell(report, MEASURES_EVENTS, figures->self_events),
         cell_if(figures->calls != 0, measured_cell(report, MEASURES_TIME, mean_ns(figures))),
         cell_if(detailed, percentile_cell(report, durations, 50)),
         cell_if(detailed, percentile_cell(report, durations, 99)),

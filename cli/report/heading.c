@@ -1,6 +1,7 @@
 #include "cli/report/heading.h"
 
 #include "cli/report/advice.h"
+#include "cli/report/sampling.h"
 #include "cli/util/text.h"
 #include "cli/util/units.h"
 
@@ -39,7 +40,7 @@ static void describe_run(const struct report *report, GString *line)
 {
     const struct profile *profile = report->profile;
 
-    if (report_measures(report, MEASURES_TIME) || profile->elapsed_ns)
+    if (profile->elapsed_ns)
         g_string_append_printf(line, "%s elapsed, ", format_ns(profile->elapsed_ns).text);
     if (report_measures(report, MEASURES_CALLS))
         append_count(line, profile->figures.calls, "call", "calls");
@@ -59,15 +60,18 @@ static void describe_run(const struct report *report, GString *line)
 static void describe_time(const struct report *report, GString *line)
 {
     const struct figures *figures = &report->profile->figures;
+    bool is_sampled = report_measures(report, MEASURES_SAMPLES) && !report_measures(report, MEASURES_SIZES);
 
     if (!report_measures(report, MEASURES_TIME))
         return;
-    g_string_append_printf(line, "%s%s in traced calls", figures->estimated ? "~" : "",
-                           format_ns(figures->total_ns).text);
+    g_string_append_printf(line, "%s%s %s", figures->estimated ? "~" : "", format_ns(figures->total_ns).text,
+                           is_sampled ? "sampled" : "in traced calls");
     if (report_shows_waiting(report))
         g_string_append_printf(line, " (%s off CPU)", format_ns(figures->off_cpu_ns).text);
-    g_string_append_printf(line, ", %s outside them%s", format_ns(report->profile->untraced_ns).text,
-                           report->profile->threads->len > 1 ? ", summed over threads" : "");
+    if (!is_sampled)
+        g_string_append_printf(line, ", %s outside them", format_ns(report->profile->untraced_ns).text);
+    if (report->profile->threads->len > 1)
+        g_string_append(line, ", summed over threads");
 }
 
 static void describe_overhead(const struct report *report, GString *line)
@@ -92,8 +96,11 @@ void write_text_heading(struct report *report)
     static const struct {
         const char *label;
         void (*describe)(const struct report *report, GString *line);
-    } lines[] = {
-        {"Run       ", describe_run}, {"Time      ", describe_time}, {"Overhead  ", describe_overhead}};
+    } lines[] = {{"Run       ", describe_run},
+                 {"Time      ", describe_time},
+                 {"Overhead  ", describe_overhead},
+                 {"Samples   ", describe_sampling},
+                 {"Events    ", describe_event}};
     const struct terminal *terminal = &report->terminal;
     const char *command = command_of(report->profile);
     g_autofree char *safe = text_for_terminal(command ? command : "");
@@ -151,13 +158,14 @@ void write_json_heading(struct report *report)
     json_uint_or_null(json, "calls", counted, figures->calls);
     json_uint_or_null(json, "open_calls", counted, figures->open_calls);
     json_uint_or_null(json, "samples", report_measures(report, MEASURES_SAMPLES), figures->samples);
-    json_uint_or_null(json, "elapsed_ns", timed || profile->elapsed_ns, profile->elapsed_ns);
+    json_uint_or_null(json, "elapsed_ns", profile->elapsed_ns != 0, profile->elapsed_ns);
     json_uint_or_null(json, "total_ns", timed, figures->total_ns);
     json_uint_or_null(json, "error_ns", timed, figures->error_ns);
     json_uint_or_null(json, "off_cpu_ns", report_measures(report, MEASURES_OFF_CPU), figures->off_cpu_ns);
     json_uint_or_null(json, "untraced_ns", timed, profile->untraced_ns);
     json_uint_or_null(json, "overhead_ns", timed, whole_overhead_ns(profile));
     json_uint_or_null(json, "setup_ns", timed, profile->setup_ns);
+    write_json_sampling(report);
     write_strings(json, "warnings", profile->warnings);
     write_strings(json, "hints", hints);
 }

@@ -77,6 +77,8 @@ static void describe_figures(struct writer *writer, const struct figures *figure
         SUM(off_cpu_ns, MEASURES_OFF_CPU),
         SUM(self_off_cpu_ns, MEASURES_OFF_CPU),
         SUM(samples, MEASURES_SAMPLES),
+        SUM(events, MEASURES_EVENTS),
+        SUM(self_events, MEASURES_EVENTS),
 #undef SUM
     };
     const struct report *report = writer->report;

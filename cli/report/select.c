@@ -107,6 +107,8 @@ bool report_check_filters(const struct report *report, GError **error)
 uint64_t sort_value(const struct profile *profile, enum sort_key key, const struct figures *figures,
                     const struct durations *durations)
 {
+    if (key == SORT_DEFAULT && (profile->measures & MEASURES_EVENTS))
+        return figures->self_events;
     if (key == SORT_CALLS || !(profile->measures & MEASURES_TIME))
         return figures->calls;
     if (key == SORT_MEAN)

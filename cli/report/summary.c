@@ -23,8 +23,9 @@ static void show_other_views(struct report *report)
 
     FOR_EACH (struct context, context, profile->contexts)
         sized |= context->sizes != NULL;
-    report_remark(report, "More views: --tree, --flat, --callers F%s%s%s; see --help.",
-                  sized ? ", --sizes" : "", profile->processes->len > 1 ? ", --processes" : "",
+    report_remark(report, "More views: --tree, --flat, --callers F%s%s%s%s; see --help.",
+                  sized ? ", --sizes" : "", profile->samples->len ? ", --lines" : "",
+                  profile->processes->len > 1 ? ", --processes" : "",
                   profile->threads->len > profile->processes->len ? ", --threads" : "");
 }
 

@@ -10,7 +10,7 @@ enum { TREE_ROWS = 50 };
 static const struct column columns[] = {
     {NULL, "Total", UNIT_NS, 0},    {NULL, "Share", UNIT_PERCENT, 0},   {NULL, "Elapsed", UNIT_NS, 0},
     {NULL, "Error", UNIT_NS, 3},    {NULL, "Off CPU", UNIT_PERCENT, 2}, {NULL, "Self", UNIT_NS, 0},
-    {NULL, "Calls", UNIT_COUNT, 0}, {NULL, "Samples", UNIT_COUNT, 1},   {NULL, "Function", UNIT_TEXT, 0},
+    {NULL, "Calls", UNIT_COUNT, 0}, {NULL, "Samples", UNIT_COUNT, 1},   {NULL, "Events", UNIT_COUNT, 0}, {NULL, "Function", UNIT_TEXT, 0},
 };
 
 static void add_context(struct report *report, struct table *table, const struct context *context,
@@ -28,7 +28,8 @@ static void add_context(struct report *report, struct table *table, const struct
                       cell_styled(STYLE_DIM, measured_cell(report, MEASURES_TIME, figures->error_ns))),
               waiting_cell(report, figures->off_cpu_ns, figures->total_ns), self_cell(report, figures),
               measured_cell(report, MEASURES_CALLS, figures->calls),
-              measured_cell(report, MEASURES_SAMPLES, figures->samples), name);
+              measured_cell(report, MEASURES_SAMPLES, figures->samples),
+              measured_cell(report, MEASURES_EVENTS, figures->events), name);
 }
 
 bool view_tree(struct report *report, G_GNUC_UNUSED GError **error)

@@ -16,6 +16,7 @@ const struct view views[] = {
     {"modules", NULL, view_modules, 0, "The program and its shared libraries"},
     {"sizes", NULL, view_sizes, MEASURES_SIZES, "Calls and time by operand size, and each algorithm's sizes"},
     {"slowest", NULL, view_slowest, MEASURES_DURATIONS, "The slowest single calls"},
+    {"lines", NULL, view_lines, 0, "The lines of source with the most samples"},
     {"overhead", NULL, view_overhead, MEASURES_TIME | MEASURES_CALLS, "What each function's hooks cost"},
     {"exclude-flags", NULL, view_exclude_flags, MEASURES_TIME | MEASURES_CALLS,
      "Only the gcc flags that would remove the most overhead"},

@@ -32,3 +32,14 @@ unsigned option_count(struct argp_state *state, const char *option, const char *
         argp_error(state, "%s takes a whole number, not '%s'", option, text);
     return (unsigned)count;
 }
+
+int option_choice(struct argp_state *state, const char *option, const char *words, const char *argument)
+{
+    g_auto(GStrv) choices = g_strsplit(words, ", ", -1);
+
+    for (int i = 0; choices[i]; i++)
+        if (strcmp(choices[i], argument) == 0)
+            return i;
+    argp_error(state, "--%s takes one of %s, not '%s'", option, words, argument);
+    return 0;
+}

@@ -10,4 +10,7 @@ double option_percent(struct argp_state *state, const char *option, const char *
 double option_real(struct argp_state *state, const char *option, const char *text, double least, double most);
 unsigned option_count(struct argp_state *state, const char *option, const char *text);
 
+/* The index of argument among words, which are separated by ", ". */
+int option_choice(struct argp_state *state, const char *option, const char *words, const char *argument);
+
 #endif

@@ -27,6 +27,12 @@ static inline bool event_is_software(const struct event *event, uint64_t config)
     return event->name && event->type == PERF_TYPE_SOFTWARE && event->config == config;
 }
 
+/* Whether a thread's resource usage counts it too, which needs no perf_event_open. */
+static inline bool event_is_in_usage(const struct event *event)
+{
+    return event->type == PERF_TYPE_SOFTWARE;
+}
+
 /* Asks for the event in one thread's own code, which needs no privilege. *attributes must be zero. */
 void event_describe(const struct event *event, struct perf_event_attr *attributes);
 

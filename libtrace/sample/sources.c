@@ -43,13 +43,14 @@ static int open_counter(struct counter *counter, const struct event *event)
 
 static void open_counters(struct sources *sources, const struct settings *settings)
 {
+    const struct event *event = &settings->event;
     struct event clock = {"", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, sample_period_ns(settings)};
 
     sources->clock = sources->event = (struct counter){NULL, -1};
     sources->clock_errno = settings->samples_by_timer ? 0 : open_counter(&sources->clock, &clock);
-    sources->event_errno = settings->event.name && !counts_switches(settings)
-                               ? open_counter(&sources->event, &settings->event)
-                               : 0;
+    sources->event_errno = 0;
+    if (event->name && !counts_switches(settings) && (sources->clock.page || !event_is_in_usage(event)))
+        sources->event_errno = open_counter(&sources->event, event);
     if (sources->clock.descriptor >= 0)
         SYSTEM(close, sources->clock.descriptor);
     if (sources->event.descriptor >= 0)

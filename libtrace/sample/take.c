@@ -84,6 +84,13 @@ static uint64_t preempted_ns(const struct usage *before, const struct usage *now
     return now->waits == before->waits && missed_ns > LEAST_PREEMPTION_NS ? (uint64_t)missed_ns : 0;
 }
 
+/* The counter of page faults also counts the sampler's own, so the thread's usage gives the weight. */
+static void store_faults(struct sampled_thread *thread, const ucontext_t *context, uint64_t faults)
+{
+    store(thread, context, (struct weight){TALLY_EVENTS, faults - thread->faults, 0});
+    thread->faults = own_usage().faults;
+}
+
 static void pay_for_sample(struct sampled_thread *thread, uint64_t start_cpu_ns)
 {
     uint64_t end_cpu_ns = clock_system_ns(CLOCK_THREAD_CPUTIME_ID), cost_ns = end_cpu_ns - start_cpu_ns;
@@ -126,8 +133,10 @@ static void take_time(struct sampled_thread *thread, enum source source, uint64_
         store(thread, context, (struct weight){TALLY_EVENTS, now.preemptions - thread->usage.preemptions, 0});
         store_unseen_waits(thread, now.waits);
     }
-    if (thread->sources.event.page)
+    if (counts_faults(sampler.settings) && thread->sources.event.page)
         thread->faults += own_usage().faults - now.faults;
+    else if (counts_faults(sampler.settings))
+        store_faults(thread, context, now.faults);
     thread->usage = now;
     pay_for_sample(thread, now.cpu_ns);
 }
@@ -143,16 +152,14 @@ static void take_tick(struct sampled_thread *thread, const ucontext_t *context)
     }
 }
 
-/* The counter of page faults also counts the sampler's own, so the thread's usage gives the weight. */
 static void take_event(struct sampled_thread *thread, const ucontext_t *context)
 {
-    const struct event *event = &sampler.settings->event;
     struct usage now = own_usage();
-    uint64_t count =
-        event_is_software(event, PERF_COUNT_SW_PAGE_FAULTS) ? now.faults - thread->faults : event->period;
 
-    store(thread, context, (struct weight){TALLY_EVENTS, count, 0});
-    thread->faults = own_usage().faults;
+    if (counts_faults(sampler.settings))
+        store_faults(thread, context, now.faults);
+    else
+        store(thread, context, (struct weight){TALLY_EVENTS, sampler.settings->event.period, 0});
     pay_for_sample(thread, now.cpu_ns);
     thread->resume_cpu_ns = 0;
 }

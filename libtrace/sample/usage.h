@@ -49,4 +49,9 @@ static inline bool counts_switches(const struct settings *settings)
     return event_is_software(&settings->event, PERF_COUNT_SW_CONTEXT_SWITCHES);
 }
 
+static inline bool counts_faults(const struct settings *settings)
+{
+    return event_is_software(&settings->event, PERF_COUNT_SW_PAGE_FAULTS);
+}
+
 #endif

@@ -1,6 +1,7 @@
 #include "cli/read/process/code.h"
 
 #include "cli/model/build.h"
+#include "cli/read/places.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -129,6 +130,8 @@ void code_add_modules(struct code *code)
         loaded->module = profile_module(code->profile, loaded->path, loaded->build_id);
         loaded->module->is_program |= (loaded->record.flags & MODULE_PROGRAM) != 0;
         loaded->module->patched |= (loaded->record.flags & MODULE_PATCHED) != 0;
+        loaded->module->file_bytes = loaded->record.file_bytes;
+        loaded->module->file_modified_ns = loaded->record.file_modified_ns;
         loaded->table =
             symbols_table(code->symbols,
                           &(struct module_identity){loaded->path, loaded->build_id, loaded->record.file_bytes,
@@ -160,12 +163,7 @@ static struct function *function_of(struct code *code, const struct loaded_modul
     struct function *function = g_hash_table_lookup(code->functions, frame);
 
     if (!function) {
-        function = profile_function(code->profile, &(struct function){.name = frame->name,
-                                                                      .symbol = frame->symbol,
-                                                                      .variant = frame->variant,
-                                                                      .module = module->module,
-                                                                      .address = frame->entry,
-                                                                      .source = frame->definition});
+        function = function_of_frame(code->profile, module->module, frame);
         g_hash_table_insert(code->functions, (gpointer)frame, function);
     }
     return function;
@@ -245,16 +243,6 @@ void code_place_call(struct code *code, const struct edge_record *edge, struct c
         site->via = outermost(frame)->name;
 }
 
-static const struct place *place_of(struct code *code, const struct loaded_module *module,
-                                    const struct code_frame *frame)
-{
-    return profile_place(code->profile,
-                         &(struct place){.function = function_of(code, module, frame),
-                                         .at = frame->at,
-                                         .discriminator = frame->discriminator,
-                                         .host = frame->host ? place_of(code, module, frame->host) : NULL});
-}
-
 void code_locate(struct code *code, uint16_t module_id, uint64_t address, struct sample *sample)
 {
     const struct loaded_module *module = module_with(code, module_id);
@@ -270,5 +258,6 @@ void code_locate(struct code *code, uint16_t module_id, uint64_t address, struct
     }
     sample->module = module->module;
     sample->address = address - module->record.bias;
-    sample->place = place_of(code, module, symbols_frame(module->table, sample->address));
+    sample->place =
+        place_of_frame(code->profile, module->module, symbols_frame(module->table, sample->address));
 }

@@ -29,13 +29,6 @@ static struct usage *usage_of(const struct adder *adder, struct function *functi
     return usage;
 }
 
-static const struct place *outermost(const struct place *place)
-{
-    while (place->host)
-        place = place->host;
-    return place;
-}
-
 /* Returns the callee's context. ns is the time of the samples that had the callee nowhere further up. */
 static struct context *add_call(const struct adder *adder, struct call_site site, struct function *callee,
                                 uint64_t ns)
@@ -67,7 +60,7 @@ static struct context *descend(const struct adder *adder, const struct edge *edg
     if (call) {
         site.module = call->module;
         site.address = call->address;
-        site.source = (adder->fold_inlined ? outermost(call->place) : call->place)->at;
+        site.source = (adder->fold_inlined ? place_outermost(call->place) : call->place)->at;
     }
     return add_call(adder, site, place->function, ns);
 }
@@ -92,13 +85,7 @@ static bool read_tally(struct code *code, const struct tally_record *tally, stru
 
 static void add_sample(struct profile *profile, const struct sample *sample)
 {
-    struct sample *sum = profile_sample(profile, sample);
-
-    sum->count += sample->count;
-    sum->cpu_ns += sample->cpu_ns;
-    sum->off_cpu_ns += sample->off_cpu_ns;
-    sum->event_samples += sample->event_samples;
-    sum->events += sample->events;
+    sample_add(profile_sample(profile, sample), sample);
     if (sample->context) {
         sample->context->figures.samples += sample->count;
         sample->context->figures.self_events += sample->events;
@@ -147,7 +134,7 @@ static void add_frame(const struct adder *adder, struct edge *edge, struct threa
         const struct tally_record *tally = &g_array_index(edge->tallies, struct tally_record, i);
 
         if (tally->kind == TALLY_FOLDED && edge->parent)
-            outermost(location_of(adder, edge)->place)->function->nested_ns += tally->values[1];
+            place_outermost(location_of(adder, edge)->place)->function->nested_ns += tally->values[1];
         else
             add_innermost_frame(adder, edge, tally, thread);
     }

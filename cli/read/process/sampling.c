@@ -1,11 +1,10 @@
 #include "cli/read/process/sampling.h"
 
 #include "cli/model/build.h"
-#include "cli/util/error.h"
 
-#include <errno.h>
+#include <string.h>
 
-static void warn_of_gaps(struct profile *profile, const struct sampling_record *record, const char *event)
+static void warn_of_gaps(struct profile *profile, const struct sampling_record *record)
 {
     if (record->perf_errno)
         profile_warn(profile,
@@ -16,39 +15,38 @@ static void warn_of_gaps(struct profile *profile, const struct sampling_record *
                          ? "raise ulimit -l and ulimit -n"
                          : "set kernel.perf_event_paranoid to 2 or less, and let a container "
                            "make that system call");
+    if (record->timer_threads && strcmp(record->event, "page-faults") == 0)
+        profile_warn(profile, "without perf_event_open, page faults are charged to the next sample of time, "
+                              "not to their own instruction");
     if (record->event_errno)
         profile_warn(profile,
-                     "%s could not be counted in every thread: %s\n  Ask limbtrace record --event=%s for the "
-                     "cause.",
-                     event, g_strerror((int)record->event_errno), event);
+                     "%s could not be counted in every thread: %s\n  Run limbtrace doctor to see which "
+                     "counters this machine has.",
+                     record->event, g_strerror((int)record->event_errno));
 }
 
 bool add_sampling(struct profile *profile, struct image *image, GError **error)
 {
-    struct sampling *sampling = &profile->sampling;
     struct sampling_record record;
 
     if (!image_read(image, image->header.sampling, &record, sizeof record))
         return true;
     record.event[sizeof record.event - 1] = '\0';
 
-    const char *event = record.event[0] ? profile_string(profile, record.event) : NULL;
+    struct sampling sampling = {
+        .rate_hz = record.rate_hz,
+        .perf_threads = record.perf_threads,
+        .timer_threads = record.timer_threads,
+        .cpu_ns = record.cpu_ns,
+        .overhead_ns = record.overhead_ns,
+        .watched_waits = record.watches_waits != 0,
+        .event = record.event[0] && !record.event_errno ? profile_string(profile, record.event) : NULL,
+    };
 
-    if (event && sampling->event && event != sampling->event)
-        return fail(error, "samples of %s cannot be added to samples of %s", event, sampling->event);
-    if (event && !record.event_errno) {
-        sampling->event = event;
-        profile->measures |= MEASURES_EVENTS;
-    }
-    profile->measures |= MEASURES_SAMPLES;
-    sampling->rate_hz = MAX(sampling->rate_hz, record.rate_hz);
-    sampling->perf_threads += record.perf_threads;
-    sampling->timer_threads += record.timer_threads;
-    sampling->cpu_ns += record.cpu_ns;
-    sampling->overhead_ns += record.overhead_ns;
-    sampling->watched_waits |= record.watches_waits != 0;
-    for (int loss = 0; loss < LOSSES; loss++)
-        sampling->lost_samples[loss] += record.lost_samples[loss];
-    warn_of_gaps(profile, &record, event);
+    memcpy(sampling.lost_samples, record.lost_samples, sizeof sampling.lost_samples);
+    if (!sampling_add(&profile->sampling, &sampling, error))
+        return false;
+    profile->measures |= MEASURES_SAMPLES | (sampling.event ? MEASURES_EVENTS : 0);
+    warn_of_gaps(profile, &record);
     return true;
 }

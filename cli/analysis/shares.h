@@ -1,0 +1,24 @@
+/* Shares of a profile's samples: of its event if it has one, or else of processor time. */
+#ifndef CLI_ANALYSIS_SHARES_H
+#define CLI_ANALYSIS_SHARES_H
+
+#include "cli/model/model.h"
+
+/* The sum of some samples. */
+struct heat {
+    uint64_t count;  /* the samples behind weight */
+    uint64_t weight; /* events or ns */
+    uint64_t off_cpu_ns;
+};
+
+void heat_add(struct heat *heat, const struct profile *profile, const struct sample *sample);
+struct heat heat_of_profile(const struct profile *profile);
+
+/* Two standard errors of part's share, in percentage points, by the method of Agresti and Coull, which holds
+ * for shares near 0 and 100% too. */
+double share_error(struct heat part, struct heat whole);
+
+/* Fails, saying how to get some, if the profile has no samples. what names the option or command. */
+bool require_samples(const struct profile *profile, const char *what, GError **error);
+
+#endif

@@ -1,0 +1,54 @@
+#include "cli/read/sample_warnings.h"
+
+#include "cli/model/build.h"
+#include "cli/util/units.h"
+
+#include <string.h>
+
+enum { NOTICEABLE_NS = 200000000, UNSAMPLED_PERCENT = 25, NAMELESS_PERCENT = 10 };
+
+static void warn_of_unsampled_time(struct profile *profile)
+{
+    const struct sampling *sampling = &profile->sampling;
+    uint64_t seen_ns = profile->figures.total_ns - profile->figures.off_cpu_ns + sampling->overhead_ns;
+    uint64_t missed_ns = sampling->cpu_ns - MIN(seen_ns, sampling->cpu_ns);
+
+    if (missed_ns > NOTICEABLE_NS && percent_of(missed_ns, sampling->cpu_ns) > UNSAMPLED_PERCENT)
+        profile_warn(profile,
+                     "%s of the %s of processor time has no samples\n"
+                     "  Threads that end within one period need a higher --rate. Those that bypass "
+                     "pthread_create, or block SIGURG, cannot be sampled.",
+                     format_ns(missed_ns).text, format_ns(sampling->cpu_ns).text);
+}
+
+static void warn_of_nameless_code(struct profile *profile)
+{
+    g_autofree uint64_t *counts = g_new0(uint64_t, profile->modules->len);
+
+    FOR_EACH (struct sample, sample, profile->samples)
+        if (sample->module && !sample->place->function->symbol)
+            counts[sample->module->id] += sample->count;
+    FOR_EACH (struct module, module, profile->modules) {
+        double percent = percent_of(counts[module->id], profile->figures.samples);
+
+        if (percent >= NAMELESS_PERCENT && strchr(module->path, '/'))
+            profile_warn(profile,
+                         "%s is stripped, so %s of the samples are in functions that are shown as addresses\n"
+                         "  Install its debug file (on Debian: its package's name with -dbgsym), or name the "
+                         "directory that holds it in LIMBTRACE_DEBUG_PATH. There is no need to record again.",
+                         module->path, format_percent(MIN(percent, 100)).text);
+    }
+}
+
+void warn_of_sample_gaps(struct profile *profile, const struct read_options *options)
+{
+    warn_of_nameless_code(profile);
+    if (g_strcmp0(profile->mode, "sample") != 0)
+        return;
+    if (!options->thread)
+        warn_of_unsampled_time(profile);
+    if (!profile->sampling.watched_waits && profile->elapsed_ns > profile->figures.total_ns + NOTICEABLE_NS)
+        profile_warn(profile,
+                     "the time that threads were blocked is left out\n"
+                     "  It needs Linux 5.9, /proc, a program that keeps its user, and no --no-waits.");
+}

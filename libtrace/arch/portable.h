@@ -32,6 +32,11 @@ static inline uint64_t read_tsc_in_order(void)
     return 0;
 }
 
+static inline bool has_thread_pointer(void)
+{
+    return __builtin_thread_pointer();
+}
+
 static inline bool tsc_is_invariant(void)
 {
     return false;

@@ -2,7 +2,9 @@
 #ifndef LIBTRACE_ARCH_X86_64_H
 #define LIBTRACE_ARCH_X86_64_H
 
+#include <asm/prctl.h>
 #include <cpuid.h>
+#include <sys/syscall.h>
 
 #define CALLER_STACK() ((uint64_t)__builtin_dwarf_cfa())
 
@@ -36,6 +38,13 @@ static ALWAYS_INLINE uint64_t read_tsc_in_order(void)
 
     __asm__ volatile("lfence; rdtsc; lfence" : "=a"(low), "=d"(high) : : "memory");
     return high << 32 | low;
+}
+
+static ALWAYS_INLINE bool has_thread_pointer(void)
+{
+    uint64_t pointer = 0;
+
+    return raw_system_call(SYS_arch_prctl, (const long[6]){ARCH_GET_FS, (long)&pointer}) != 0 || pointer;
 }
 
 static inline bool tsc_is_invariant(void)

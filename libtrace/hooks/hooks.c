@@ -8,13 +8,33 @@
 
 #define ON_A_CACHE_LINE __attribute__((aligned(CACHE_LINE)))
 
+/* A static program runs its ifunc resolvers before it has thread-local storage. */
+#ifdef PIC
+#define MAY_LACK_THREAD_STORAGE false
+#else
+#define MAY_LACK_THREAD_STORAGE UNLIKELY(!this_process.key)
+#endif
+
+static NOINLINE void hook_early(void *function, void *call_site, uint64_t hook_return, uint64_t stack,
+                                bool entering)
+{
+    if (has_thread_pointer() && entering)
+        enter_generally((uint64_t)function, (uint64_t)call_site, hook_return, stack, 0);
+    else if (has_thread_pointer())
+        exit_generally((uint64_t)function, (uint64_t)call_site, hook_return, stack);
+}
+
 ON_A_CACHE_LINE void limbtrace_hook_enter(void *function, void *call_site)
 {
+    if (MAY_LACK_THREAD_STORAGE)
+        return hook_early(function, call_site, RETURN_ADDRESS(), CALLER_STACK(), true);
     hook_enter(THIS_HOOK(function, call_site), 0);
 }
 
 ON_A_CACHE_LINE void limbtrace_hook_exit(void *function, void *call_site)
 {
+    if (MAY_LACK_THREAD_STORAGE)
+        return hook_early(function, call_site, RETURN_ADDRESS(), CALLER_STACK(), false);
     hook_exit(THIS_HOOK(function, call_site));
 }
 

@@ -2,6 +2,7 @@
 
 #include "libtrace/clock/clock.h"
 #include "libtrace/stack/stack.h"
+#include "libtrace/system/text.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -92,7 +93,7 @@ bool worker_start(struct worker *worker, struct thread_record *record)
     worker->base_count = 0;
     worker->own_stack = 0;
     worker->jumped = worker->asleep = worker->calibrating = false;
-    worker->unwinder.readable_start = worker->unwinder.readable_end = 0;
+    zero_bytes(worker->unwinder.readable_pages, sizeof worker->unwinder.readable_pages);
     record->worker = worker;
     record->gate = worker->process->key + GATE_CHECK;
     record->calls_until_probe = CALLS_BEFORE_PROBES;

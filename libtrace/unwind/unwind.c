@@ -5,35 +5,15 @@
 #include "libtrace/unwind/tables.h"
 #include "libtrace/unwind/thunk_frame.h"
 
-enum { PAGE = 4096, MOST_PROBED_PAGES = 16 };
-
-/* The readable range is a run of pages on one stack. A read just above it, the usual case, extends it. */
-static bool probe(struct unwinder *unwinder, uint64_t page)
-{
-    if (page + PAGE == unwinder->readable_start && is_readable(page)) {
-        unwinder->readable_start = page;
-        return true;
-    }
-    while (page - unwinder->readable_end < MOST_PROBED_PAGES * PAGE && is_readable(unwinder->readable_end))
-        unwinder->readable_end += PAGE;
-    if (page + PAGE == unwinder->readable_end)
-        return true;
-    if (!is_readable(page))
-        return false;
-    unwinder->readable_start = page;
-    unwinder->readable_end = page + PAGE;
-    return true;
-}
+enum { PAGE = 4096 };
 
 bool cursor_read(const struct cursor *cursor, uint64_t address, uint64_t *value)
 {
-    struct unwinder *unwinder = cursor->unwinder;
+    uint64_t page = address / PAGE, *known = &cursor->unwinder->readable_pages[page % CACHED_PAGES];
 
-    if (address % sizeof *value != 0 || address < PAGE)
+    if (address % sizeof *value != 0 || page == 0 || (*known != page && !is_readable(address)))
         return false;
-    if ((address < unwinder->readable_start || address >= unwinder->readable_end) &&
-        !probe(unwinder, address - address % PAGE))
-        return false;
+    *known = page;
     *value = *(const uint64_t *)address;
     return true;
 }

@@ -6,11 +6,11 @@
 
 #include "libtrace/unwind/rule.h"
 
-enum { CACHED_RULES = 256 };
+enum { CACHED_RULES = 256, CACHED_PAGES = 64 };
 
 /* One thread's state. All zeros is ready. */
 struct unwinder {
-    uint64_t readable_start, readable_end;
+    uint64_t readable_pages[CACHED_PAGES];
     struct cached_rule {
         uint64_t address; /* 0 for a rule that must not be used again */
         bool found;

@@ -181,13 +181,20 @@ struct function *code_callee(struct code *code, const struct edge_record *edge)
                                                                   .module = module ? module->module : NULL,
                                                                   .source = {zone->file, zone->line}});
 
-    /* The address that a function passes to its hooks is another module's when that one overrides it, or is a
-     * program that has taken its address. */
-    if (hooked && hooked != module && !(edge->flags & (EDGE_INLINED | EDGE_LIBRARY | EDGE_ZONE)))
-        return function_of(code, hooked, outermost(frame_before(hooked, edge->hook_return)));
+    const struct code_frame *frame =
+        module ? symbols_function(module->table, edge->function - module->record.bias) : NULL;
+
+    /* The address that a function passes to its hooks may be a stub that chooses among its versions. It is
+     * another module's when that one overrides it, or is a program that has taken its address. */
+    if (hooked && (hooked != module || !frame->symbol) &&
+        !(edge->flags & (EDGE_INLINED | EDGE_LIBRARY | EDGE_ZONE))) {
+        const struct code_frame *own = outermost(frame_before(hooked, edge->hook_return));
+
+        if (own->symbol || hooked != module)
+            return function_of(code, hooked, own);
+    }
     if (module)
-        return function_of(code, module,
-                           symbols_function(module->table, edge->function - module->record.bias));
+        return function_of(code, module, frame);
 
     g_autofree char *name = g_strdup_printf("0x%" PRIx64, edge->function);
 

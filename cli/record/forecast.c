@@ -43,9 +43,9 @@ static struct forecast forecast_hooks(const char *program, const char *path, con
                         "  Compile its code with -finstrument-functions, or record with --mode sample.",
                         program);
     return CERTAIN("%s has no instrumented functions\n"
-                   "  Rebuild it with -finstrument-functions%s, or record with %s--mode sample.",
-                   program, facts->calls_mcount ? " in place of -pg" : "",
-                   uses_gmp ? "--library libgmp or " : "");
+                   "  Rebuild %s with -finstrument-functions%s, or record with %s--mode sample.",
+                   program, facts->starts_programs ? "your code" : "it",
+                   facts->calls_mcount ? " in place of -pg" : "", uses_gmp ? "--library libgmp or " : "");
 }
 
 static struct forecast forecast_for(const char *program, const char *path, const struct binary_facts *facts,

@@ -1,9 +1,10 @@
 #include "cli/report/advice.h"
 
+#include "cli/util/abbreviate.h"
 #include "cli/util/text.h"
 #include "cli/util/units.h"
 
-enum { NAMED_FUNCTIONS = 3, WIDEST_NAME = 40 };
+enum { NAMED_FUNCTIONS = 3, WIDEST_NAME = 40, UNEVEN_PREEMPTION = 4 };
 
 static const double noticeable_percent = 0.2;
 
@@ -15,21 +16,39 @@ bool has_compiler_hooks(const struct function *function)
            !text_matches("*.[sS]", file) && !text_matches("*.asm", file);
 }
 
+/* With the hooks' cost. */
+static uint64_t processor_ns(const struct profile *profile, const struct figures *figures)
+{
+    return figures->total_ns - MIN(figures->off_cpu_ns, figures->total_ns) +
+           (profile->raw ? 0 : figures->overhead_ns);
+}
+
+/* A busy machine takes the processor from each function in proportion to its use of it. Far more is waiting.
+ */
+static uint64_t preempted_ns(const struct profile *profile, const struct figures *figures)
+{
+    double percent = percent_of(processor_ns(profile, figures), processor_ns(profile, &profile->figures));
+    double most_ns = UNEVEN_PREEMPTION * (double)profile->figures.off_cpu_ns * percent / 100;
+
+    return (double)figures->off_cpu_ns <= most_ns ? figures->off_cpu_ns : 0;
+}
+
 bool hooks_outweigh_work(const struct profile *profile, const struct function *function)
 {
     const struct figures *figures = &function->figures;
 
-    return figures->caused_overhead_ns + (profile->raw ? figures->overhead_ns : 0) > figures->total_ns;
+    return figures->caused_overhead_ns + (profile->raw ? figures->overhead_ns : 0) +
+               preempted_ns(profile, figures) >
+           figures->total_ns;
 }
 
 /* An overhead under a millisecond is not worth a rebuild, whatever its share. */
 static bool is_worth_excluding(const struct profile *profile, const struct function *function)
 {
-    uint64_t run_ns = profile->figures.total_ns + (profile->raw ? 0 : profile->figures.overhead_ns);
-
     return profile->figures.overhead_ns >= 1000000 && has_compiler_hooks(function) &&
            hooks_outweigh_work(profile, function) &&
-           percent_of(function->figures.caused_overhead_ns, run_ns) >= noticeable_percent;
+           percent_of(function->figures.caused_overhead_ns, processor_ns(profile, &profile->figures)) >=
+               noticeable_percent;
 }
 
 static gint costlier_hooks_first(gconstpointer one, gconstpointer other)
@@ -51,26 +70,32 @@ GPtrArray *functions_worth_excluding(const struct profile *profile)
     return functions;
 }
 
+char *first_names(const GPtrArray *functions)
+{
+    GString *names = g_string_new(NULL);
+
+    for (guint i = 0; i < MIN(functions->len, NAMED_FUNCTIONS); i++) {
+        g_autofree char *safe = text_for_terminal(((struct function *)functions->pdata[i])->name);
+        g_autofree char *name = abbreviate(safe, WIDEST_NAME);
+
+        g_string_append_printf(names, "%s%s", i ? ", " : "", name);
+    }
+    if (functions->len > NAMED_FUNCTIONS)
+        g_string_append_printf(names, " and %u more", functions->len - NAMED_FUNCTIONS);
+    return g_string_free(names, FALSE);
+}
+
 static char *advise_exclusion(const struct profile *profile)
 {
     g_autoptr(GPtrArray) functions = functions_worth_excluding(profile);
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autofree char *names = first_names(functions);
     uint64_t saved_ns = 0;
-    guint count = 0;
 
-    FOR_EACH (struct function, function, functions) {
-        g_autofree char *safe = text_for_terminal(function->name);
-        g_autofree char *name = text_shorten(safe, WIDEST_NAME);
-
-        saved_ns += function->figures.caused_overhead_ns;
-        if (count++ < NAMED_FUNCTIONS)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
-    }
-    if (count > NAMED_FUNCTIONS)
-        g_string_append_printf(names, " and %u more", count - NAMED_FUNCTIONS);
-    if (count == 0)
+    if (functions->len == 0)
         return NULL;
-    return g_strdup_printf("Excluding %s would save %s of overhead: see --overhead.", names->str,
+    FOR_EACH (struct function, function, functions)
+        saved_ns += function->figures.caused_overhead_ns;
+    return g_strdup_printf("Excluding %s would save %s of overhead: see --overhead.", names,
                            format_ns(saved_ns).text);
 }
 

@@ -16,4 +16,7 @@ GPtrArray *functions_worth_excluding(const struct profile *profile);
 /* Sentences. */
 GPtrArray *advice_for(const struct profile *profile);
 
+/* "a, b, c and 5 more". Free it with g_free. */
+char *first_names(const GPtrArray *functions);
+
 #endif

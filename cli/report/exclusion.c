@@ -46,19 +46,24 @@ static bool is_hit(const struct planner *planner, const struct function *functio
     return function->contexts && has_compiler_hooks(function) && text && strstr(text, item);
 }
 
-static bool try_item(struct planner *planner, enum list list, const char *item)
+static void add_item(struct planner *planner, enum list list, const char *item)
 {
     struct exclusion *exclusion = planner->exclusion;
 
+    FOR_EACH (struct function, function, planner->profile->functions)
+        if (is_hit(planner, function, list, item) && g_hash_table_add(exclusion->functions, function))
+            exclusion->saved_ns += function->figures.caused_overhead_ns;
+    g_string_append_printf(planner->lists[list], "%s%s", planner->lists[list]->len ? "," : "", item);
+}
+
+static bool try_item(struct planner *planner, enum list list, const char *item)
+{
     if (!item || strchr(item, ','))
         return false;
     FOR_EACH (struct function, function, planner->profile->functions)
         if (is_hit(planner, function, list, item) && !hooks_outweigh_work(planner->profile, function))
             return false;
-    FOR_EACH (struct function, function, planner->profile->functions)
-        if (is_hit(planner, function, list, item) && g_hash_table_add(exclusion->functions, function))
-            exclusion->saved_ns += function->figures.caused_overhead_ns;
-    g_string_append_printf(planner->lists[list], "%s%s", planner->lists[list]->len ? "," : "", item);
+    add_item(planner, list, item);
     return true;
 }
 
@@ -74,10 +79,16 @@ static const char *header_item(const struct function *function)
 
 static void exclude(struct planner *planner, struct function *function)
 {
+    static const char standard_library[] = "include/c++/";
+
+    if (g_hash_table_contains(planner->exclusion->functions, function))
+        return;
+
     g_autofree char *item = function_item(planner->plain_names->pdata[function->id]);
 
-    if (!g_hash_table_contains(planner->exclusion->functions, function) &&
-        !try_item(planner, FILE_LIST, header_item(function)) && !try_item(planner, FUNCTION_LIST, item))
+    if (is_hit(planner, function, FILE_LIST, standard_library))
+        add_item(planner, FILE_LIST, standard_library);
+    else if (!try_item(planner, FILE_LIST, header_item(function)) && !try_item(planner, FUNCTION_LIST, item))
         g_ptr_array_add(planner->exclusion->unreachable, function);
 }
 

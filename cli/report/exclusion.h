@@ -1,5 +1,6 @@
 /* Chooses gcc's -finstrument-functions-exclude-* flags. gcc matches their items as substrings, so an item is
- * used only if every recorded function that it would hit is too short to time anyway. */
+ * used only if every recorded function that it would hit is too short to time anyway. The C++ standard
+ * library's headers go as a whole. */
 #ifndef CLI_REPORT_EXCLUSION_H
 #define CLI_REPORT_EXCLUSION_H
 

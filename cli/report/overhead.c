@@ -1,4 +1,5 @@
 /* --overhead and --exclude-flags: what the hooks cost, and how to compile the costliest ones away. */
+#include "cli/report/advice.h"
 #include "cli/report/cells.h"
 #include "cli/report/exclusion.h"
 #include "cli/report/select.h"
@@ -89,9 +90,12 @@ bool view_overhead(struct report *report, G_GNUC_UNUSED GError **error)
                 .text);
     FOR_EACH (const char, flag, exclusion->flags)
         print_flag(report, "  ", flag);
-    FOR_EACH (struct function, function, exclusion->unreachable)
-        report_remark(report, "No flag can single out %s: give it __attribute__((no_instrument_function)).",
-                      function->name);
+
+    g_autofree char *others = first_names(exclusion->unreachable);
+
+    if (*others)
+        report_remark(report, "No flag can single out %s: use __attribute__((no_instrument_function)).",
+                      others);
     return true;
 }
 

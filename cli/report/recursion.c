@@ -2,10 +2,12 @@
 #include "cli/report/cells.h"
 #include "cli/report/select.h"
 #include "cli/report/views.h"
+#include "cli/util/abbreviate.h"
+#include "cli/util/text.h"
 
 #include <string.h>
 
-enum { TEXT_ROWS = 30, FIGURES_WIDTH = 36 };
+enum { TEXT_ROWS = 30, FIGURES_WIDTH = 36, NARROWEST_LINE = 20 };
 
 struct cycle {
     const struct context *first, *last; /* one instance: last called first again */
@@ -73,20 +75,21 @@ static uint64_t cycle_weight(const void *element, const void *data)
 /* The cycle from its first function round to that again, in lines that fit a terminal. */
 static GPtrArray *spell_cycle(const struct report *report, const GPtrArray *functions)
 {
-    const char *separator = report->options.format == REPORT_TEXT ? " > " : ";";
-    size_t width =
-        report->options.format == REPORT_TEXT && report->terminal.width ? report->terminal.width : SIZE_MAX;
+    bool text = report->options.format == REPORT_TEXT, wraps = text && report->terminal.width;
+    size_t width = MAX(report->terminal.width, FIGURES_WIDTH + NARROWEST_LINE) - FIGURES_WIDTH;
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    GString *line = g_string_new(((struct function *)functions->pdata[0])->name);
+    GString *line = g_string_new(NULL);
 
-    for (guint i = 1; i <= functions->len; i++) {
-        const char *name = ((struct function *)functions->pdata[i % functions->len])->name;
+    for (guint i = 0; i <= functions->len; i++) {
+        const char *whole = ((struct function *)functions->pdata[i % functions->len])->name;
+        g_autofree char *safe = text_for_terminal(whole);
+        g_autofree char *name = wraps ? abbreviate(safe, width) : g_strdup(whole);
 
-        if (FIGURES_WIDTH + line->len + strlen(name) > width) {
+        if (wraps && i > 0 && line->len + strlen(name) > width) {
             g_ptr_array_add(lines, g_strdup(line->str));
             g_string_truncate(line, 0);
         }
-        g_string_append_printf(line, "%s%s", separator, name);
+        g_string_append_printf(line, "%s%s", i == 0 ? "" : text ? " > " : ";", name);
     }
     g_ptr_array_add(lines, g_string_free(line, FALSE));
     return lines;

@@ -90,6 +90,15 @@ def test_the_printed_flags_exclude_what_is_mostly_measurement(sample):
     assert set(report.functions) - set(leaner.functions) == {"tick"}
 
 
+def test_the_flags_exclude_the_cxx_library_as_a_whole():
+    source = """#include <array>
+    int main() { std::array<int, 1> one{}; for (int i = 0; i < 200000; i++) one.fill(0); return one[0]; }"""
+    record(build(source, *INSTRUMENT, compiler="g++"))
+    flags = shlex.split(text_report("--exclude-flags"))
+    assert flags == ["-finstrument-functions-exclude-file-list=include/c++/"]
+    assert set(record(build(source, *INSTRUMENT, *flags, compiler="g++")).functions) == {"main"}
+
+
 def test_an_untraced_libgmp_gets_a_hint():
     source = "#include <gmp.h>\nint main(void) { mpz_t n; mpz_init(n); mpz_fac_ui(n, 100); }"
     assert "--library libgmp" in record(build(source, *INSTRUMENT, "-lgmp")).json["hints"][0]

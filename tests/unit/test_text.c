@@ -70,8 +70,10 @@ static void test_abbreviation_gives_up_the_least_useful_parts_first(void)
 
     CU_ASSERT(is(abbreviate(name, 60), name));
     CU_ASSERT(is(abbreviate(name, 40), "std::map<...>::at(int const&) const"));
-    CU_ASSERT(is(abbreviate(name, 30), "std::map<...>::at(...) const"));
-    CU_ASSERT(is(abbreviate("operator<(Number const&, Number const&)", 20), "operator<(...)"));
+    CU_ASSERT(is(abbreviate(name, 30), "std::map::at"));
+    CU_ASSERT(is(abbreviate(name, 10), "...::at"));
+    CU_ASSERT(is(abbreviate("f<long, long>(Number const&) < g(Number const&) < main", 24), "f < g < main"));
+    CU_ASSERT(is(abbreviate("bool operator< <int>(Number const&, Number const&)", 20), "operator<"));
     CU_ASSERT(is(abbreviate(path, 30), "leaf < caller < ... < main"));
     CU_ASSERT(is(abbreviate(path, 20), "leaf < caller < ..."));
     for (size_t width = 3; width < 60; width++) {

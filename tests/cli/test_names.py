@@ -31,6 +31,13 @@ def test_a_recorded_profile_keeps_its_names_without_the_binary():
     assert (dict(report.path_calls), report.warnings, report.functions["main"]["line"]) == (NAMED, "", 2)
 
 
+def test_a_version_1_profile_from_another_machine_is_read():
+    shutil.copytree(Path(__file__).parent / "version-1.data", "limbtrace.data")
+    report = Report()
+    assert (dict(report.path_calls), report.warnings, report.functions["main"]["line"]) == (NAMED, "", 2)
+    assert (report.json["command"], report.json["processes"][0]["status"]) == ("./program one", 1)
+
+
 def test_the_first_report_stores_a_linked_program_s_names():
     run(build(SOURCE, *INSTRUMENT, "-ltrace"))
     Report("--fold-inlined")

@@ -7,6 +7,8 @@
 
 enum list { FILE_LIST, FUNCTION_LIST, LISTS };
 
+static const char standard_library[] = "include/c++/";
+
 struct planner {
     const struct profile *profile;
     struct exclusion *exclusion;
@@ -38,10 +40,17 @@ static char *function_item(const char *name)
     return g_match_info_fetch(match, 1);
 }
 
+/* An inlined member of std::string has the address of the library's own copy, which has no source. */
+static const char *file_of(const struct function *function)
+{
+    return !function->source.file && g_str_has_prefix(function->name, "std::") ? standard_library
+                                                                               : function->source.file;
+}
+
 static bool is_hit(const struct planner *planner, const struct function *function, enum list list,
                    const char *item)
 {
-    const char *text = list == FILE_LIST ? function->source.file : planner->plain_names->pdata[function->id];
+    const char *text = list == FILE_LIST ? file_of(function) : planner->plain_names->pdata[function->id];
 
     return function->contexts && has_compiler_hooks(function) && text && strstr(text, item);
 }
@@ -79,8 +88,6 @@ static const char *header_item(const struct function *function)
 
 static void exclude(struct planner *planner, struct function *function)
 {
-    static const char standard_library[] = "include/c++/";
-
     if (g_hash_table_contains(planner->exclusion->functions, function))
         return;
 

@@ -75,16 +75,23 @@ def test_counts_alone_show_no_time(sample):
     assert "count mode lacks" in limbtrace("report", "--slowest", status=1).stderr
 
 
-def test_the_printed_flags_exclude_what_is_mostly_measurement(sample):
-    """A thread that loses the processor inside `tick` makes it look long, so this takes a few tries."""
+def test_rows_that_are_mostly_measurement_are_marked(profile):
+    tree = text_report("--tree", profile)
+    for path in ("main;often", "main;chatty", "main;chatty;tick", "main;order"):
+        context = Report(profile).contexts[path]
+        measured_ns = context["total_ns"] + context["overhead_ns"]
+        expected = max(context["overhead_ns"], context["error_ns"]) > measured_ns // 2
+        assert context["mostly_measurement"] == expected
+        assert row_with(tree, context["function"]).lstrip().startswith("!") == expected
+
+
+def test_the_printed_flags_exclude_what_is_too_short_to_time(sample):
+    """Time that a hypervisor takes away inside `tick` looks like work, so this may take a few tries."""
     for _ in range(8):
         report = record(sample, "0")
         if flags := shlex.split(text_report("--exclude-flags")):
             break
     assert flags == ["-finstrument-functions-exclude-function-list=tick"]
-    assert report.functions["tick"]["mostly_measurement"]
-    assert not report.functions["often"]["mostly_measurement"]
-    assert "!" in row_with(text_report("--flat"), "tick")
     assert "Excluding tick" in text_report()
     leaner = record(build(SAMPLE, *INSTRUMENT, *flags), "0")
     assert set(report.functions) - set(leaner.functions) == {"tick"}

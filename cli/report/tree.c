@@ -8,9 +8,10 @@
 enum { TREE_ROWS = 50 };
 
 static const struct column columns[] = {
-    {NULL, "Total", UNIT_NS, 0},    {NULL, "Share", UNIT_PERCENT, 0},   {NULL, "Elapsed", UNIT_NS, 0},
-    {NULL, "Error", UNIT_NS, 3},    {NULL, "Off CPU", UNIT_PERCENT, 2}, {NULL, "Self", UNIT_NS, 0},
-    {NULL, "Calls", UNIT_COUNT, 0}, {NULL, "Samples", UNIT_COUNT, 1},   {NULL, "Events", UNIT_COUNT, 0}, {NULL, "Function", UNIT_TEXT, 0},
+    {NULL, "Total", UNIT_NS, 0},      {NULL, "Share", UNIT_PERCENT, 0},   {NULL, "Elapsed", UNIT_NS, 0},
+    {NULL, "Error", UNIT_NS, 3},      {NULL, "Off CPU", UNIT_PERCENT, 2}, {NULL, "Self", UNIT_NS, 0},
+    {NULL, "Calls", UNIT_COUNT, 0},   {NULL, "Samples", UNIT_COUNT, 1},   {NULL, "Events", UNIT_COUNT, 0},
+    {NULL, "Function", UNIT_TEXT, 0},
 };
 
 static void add_context(struct report *report, struct table *table, const struct context *context,

@@ -115,12 +115,22 @@ static struct disassembled disassemble(struct disassembler *disassembler, uint64
         !ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&disassembler->formatter, &instruction, operands,
                                                       instruction.operand_count_visible, text, sizeof text,
                                                       address, NULL)))
-        return (struct disassembled){address, 1, g_strdup_printf(".byte 0x%02x", *code), frame};
+        return (struct disassembled){address, 1, g_strdup_printf(".byte 0x%02x", *code), .frame = frame};
 
     const char *target = name_target(disassembler, &instruction, operands, address);
+    const ZydisInstructionCategory category = instruction.meta.category;
+    const bool jumps = category == ZYDIS_CATEGORY_COND_BR || category == ZYDIS_CATEGORY_UNCOND_BR;
 
-    return (struct disassembled){address, instruction.length,
-                                 target ? g_strdup_printf("%s <%s>", text, target) : g_strdup(text), frame};
+    return (struct disassembled){address,
+                                 instruction.length,
+                                 target ? g_strdup_printf("%s <%s>", text, target) : g_strdup(text),
+                                 frame,
+                                 .leaves = jumps || category == ZYDIS_CATEGORY_RET,
+                                 .is_padding = instruction.mnemonic == ZYDIS_MNEMONIC_NOP,
+                                 .jump_target =
+                                     jumps && instruction.raw.imm[0].is_relative
+                                         ? address + instruction.length + instruction.raw.imm[0].value.s
+                                         : 0};
 }
 
 static void clear_disassembled(gpointer element)

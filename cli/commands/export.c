@@ -24,6 +24,7 @@ static const struct format {
     {"pprof", "*.pb.gz", export_pprof, true, "for go tool pprof, Pyroscope and Parca"},
     {"chrome", "*.json", export_chrome, false, "the calls of record --timeline, for Perfetto"},
     {"dot", "*.dot", export_dot, false, "the call graph, for Graphviz"},
+    {"llvm-sample", "*.prof", export_llvm_sample, false, "for clang -fprofile-sample-use"},
 };
 
 struct arguments {

@@ -18,7 +18,7 @@ struct export_request {
 /* Write errors stay in the stream. After a failure, what was written is discarded. */
 typedef bool export_writer(const struct export_request *request, GError **error);
 
-export_writer export_callgrind, export_chrome, export_dot, export_folded, export_html, export_pprof,
-    export_svg;
+export_writer export_callgrind, export_chrome, export_dot, export_folded, export_html, export_llvm_sample,
+    export_pprof, export_svg;
 
 #endif

@@ -10,7 +10,8 @@ PGO_LAUNCHER_FILES = \
 
 cli_libcli_a_SOURCES += $(PGO_LAUNCHER_FILES) \
     cli/commands/pgo.c cli/commands/pgo_save.c cli/commands/pgo_status.c cli/pgo/find.c \
-    cli/pgo/gcc/data_read.c cli/pgo/gcc/training.c cli/pgo/status.c
+    cli/pgo/gcc/data_read.c cli/pgo/gcc/training.c cli/pgo/llvm/places.c cli/pgo/llvm/recording.c \
+    cli/pgo/status.c cli/export/llvm_sample.c
 
 # --with-pgo-profile optimises the command. The tracer is left alone: a profile lets the compiler turn loops
 # into library calls, which a hook must not make.

@@ -100,13 +100,17 @@ class Project:
         return status(profile, self.directory)
 
     def counts_seen_by_gcc(self, profile, function):
-        """For each line of machine.c that calls something in a function, the count that GCC gave its block."""
-        self.compile(*apply(profile), flags=["-fdump-ipa-profile-details-blocks-lineno=seen.txt"], only="machine.c")
+        """For each line of a function in machine.c that makes a call, the count of its block in GCC."""
+        self.compile(
+            *apply(profile), flags=["-fdump-ipa-profile-details-blocks-lineno=seen.txt"], only="machine.c"
+        )
         lines = (self.directory / "machine.c").read_text().splitlines()
         dump = (self.directory / "seen.txt").read_text(errors="replace")
         body = re.findall(rf"^\w[^\n]* {function} \([^\n]*\n{{\n(.*?)^}}", dump, re.M | re.S)[-1]
         return {
             lines[int(line) - 1].strip(): int(count)
-            for count, block in re.findall(r"^;;   basic block \d+, [^\n]*count (\d+) \(precise(.*?)^;;    succ", body, re.M | re.S)
+            for count, block in re.findall(
+                r"^;;   basic block \d+, [^\n]*count (\d+) \(precise(.*?)^;;    succ", body, re.M | re.S
+            )
             for line in re.findall(r"^  \[machine\.c:(\d+):[^\n]*\w \(", block, re.M)
         }

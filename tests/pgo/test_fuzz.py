@@ -26,7 +26,9 @@ def build_fuzzer():
     flags = ["-gline-tables-only", "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
     includes = ["-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{SOURCE}/libtrace"]
     libraries = run("pkg-config", "--cflags", "--libs", "glib-2.0", "libxxhash").stdout.split()
-    run("clang", *flags, *includes, Path(__file__).with_name("fuzz_readers.c"), *readers, *libraries, "-ofuzz")
+    run(
+        "clang", *flags, *includes, Path(__file__).with_name("fuzz_readers.c"), *readers, *libraries, "-ofuzz"
+    )
 
 
 def write_seeds(profile, monkeypatch):

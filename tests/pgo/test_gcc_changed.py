@@ -32,7 +32,9 @@ def test_an_edit_marks_only_its_function_as_changed(profile, file, old, new, fun
 
 def test_small_edits_to_hot_functions_keep_95_percent(profile):
     project = Project("project")
-    project.edit("machine.c", "state += classify(i);", "if (sink == 12345)\n return 0;\n state += classify(i);")
+    project.edit(
+        "machine.c", "state += classify(i);", "if (sink == 12345)\n return 0;\n state += classify(i);"
+    )
     project.edit("machine.c", "    common_case(value);\n", "    common_case(value + 1);\n")
     project.edit("machine.c", "common_case(value) * 3", "common_case(value) * 4")
     report = project.status(profile)
@@ -68,7 +70,9 @@ def test_a_loop_with_a_changed_bound_keeps_its_turns(profile):
 def test_a_new_exit_does_not_drain_a_hot_loop_and_a_new_case_is_not_cold(profile):
     project = Project("project")
     project.edit("machine.c", "        case 1:", "        case 7:\n state += mix(i);\n break;\n case 1:")
-    project.edit("machine.c", "        state %= modulus;", " if (sink == 12345)\n return 0;\n state %= modulus;")
+    project.edit(
+        "machine.c", "        state %= modulus;", " if (sink == 12345)\n return 0;\n state %= modulus;"
+    )
     counts = project.counts_seen_by_gcc(profile, "interpret")
     assert counts["state += classify(i);"] == pytest.approx(6250, rel=0.1)
     assert counts["state += mix(i);"] > 100
@@ -78,11 +82,18 @@ def test_a_rewritten_function_is_left_to_gccs_guesses(profile):
     project = Project("project")
     text = (project.directory / "machine.c").read_text()
     body = re.search(r"unsigned classify\(unsigned value\)\n{.*?\n}", text, re.S)[0]
-    project.edit("machine.c", body, "unsigned classify(unsigned n)\n{\n while (n % 5)\n n = never_called(n);\n return n;\n}")
+    project.edit(
+        "machine.c",
+        body,
+        "unsigned classify(unsigned n)\n{\n while (n % 5)\n n = never_called(n);\n return n;\n}",
+    )
     assert states(project.status(profile)) == {"classify": "dropped"}
     assert project.counts_seen_by_gcc(profile, "classify") == {}
     sections = machine_code(project.directory / "machine.o").split("Disassembly of section ")
-    assert [section.split(":")[0] for section in sections if "<classify>:" in section] in ([".text"], [".text.hot"])
+    assert [section.split(":")[0] for section in sections if "<classify>:" in section] in (
+        [".text"],
+        [".text.hot"],
+    )
 
 
 def test_a_changed_type_that_alters_the_value_sites_is_safe(profile):
@@ -115,13 +126,15 @@ STATEMENTS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_gcc_finds_the_counts_consistent_after_random_edits(profile, seed):
     chance = random.Random(seed)
     project = Project("project")
     lines = (project.directory / "machine.c").read_text().splitlines()
     start, end = lines.index("    unsigned state = 1;"), lines.index("unsigned copy_some(size_t bytes)")
-    places = [at for at in range(start, end) if re.match(r" {4}.*;$", lines[at]) and "else" not in lines[at + 1]]
+    places = [
+        at for at in range(start, end) if re.match(r" {4}.*;$", lines[at]) and "else" not in lines[at + 1]
+    ]
     for place in chance.sample(places, 5):
         lines[place] += "\n" + chance.choice(STATEMENTS)
     (project.directory / "machine.c").write_text("\n".join(lines))

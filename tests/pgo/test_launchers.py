@@ -1,6 +1,7 @@
 """`pgo train` and `pgo apply` stand in for the compiler under any build system."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -47,7 +48,9 @@ def test_commands_that_need_no_profile_pass_through_without_reading_it(arguments
     assert outcome(*TRAIN, "gcc", *arguments, input="int y;") == expected
 
 
-@pytest.mark.parametrize("mistake", ["int unused;", "syntax error;", '\n#include "missing.h"\n', "return 1, y;"])
+@pytest.mark.parametrize(
+    "mistake", ["int unused;", "syntax error;", '\n#include "missing.h"\n', "return 1, y;"]
+)
 def test_the_compilers_messages_and_status_are_unchanged(profile, mistake):
     project = Project("project").edit("machine.c", "unsigned state = 1;", f"unsigned state = 1; {mistake}")
     command = ["gcc", "-O2", "-Wall", "-c", "machine.c"]
@@ -72,10 +75,14 @@ def test_apply_leaves_only_what_the_compiler_would(profile):
 
 def test_an_interrupted_launcher_stops_the_compiler_and_cleans_up(profile):
     directory = Project("project").directory
-    compiler = fake_compiler('case "$*" in *-###*) exec gcc "$@";; esac; echo $$ >new; mv new started; exec sleep 300')
+    compiler = fake_compiler(
+        'case "$*" in *-###*) exec gcc "$@";; esac; echo $$ >new; mv new started; exec sleep 300'
+    )
     Path("temporary").mkdir()
     environment = {**os.environ, "TMPDIR": str(Path("temporary").resolve())}
-    with subprocess.Popen([*apply(profile), compiler, "-c", "main.c"], cwd=directory, env=environment) as child:
+    with subprocess.Popen(
+        [*apply(profile), compiler, "-c", "main.c"], cwd=directory, env=environment
+    ) as child:
         while not (directory / "started").exists() and child.poll() is None:
             time.sleep(0.01)
         child.terminate()
@@ -86,7 +93,11 @@ def test_an_interrupted_launcher_stops_the_compiler_and_cleans_up(profile):
 
 @pytest.mark.parametrize(
     ("answer", "message"),
-    [("gcc version 99.1.0", "is GCC 99"), ("gcc version 10.2.1", "is GCC 10"), ("no", "is an unknown compiler")],
+    [
+        ("gcc version 99.1.0", "is GCC 99"),
+        ("gcc version 10.2.1", "is GCC 10"),
+        ("no", "is an unknown compiler"),
+    ],
 )
 def test_an_unknown_compiler_runs_without_the_profile_and_says_so(profile, answer, message):
     project = Project("project")
@@ -161,7 +172,16 @@ def test_cmake_launchers():
     def build(directory, launcher):
         words = ";".join(map(str, launcher))
         launchers = [f"-DCMAKE_C_{tool}_LAUNCHER={words}" for tool in ("COMPILER", "LINKER")]
-        run("cmake", "-S", source.directory, "-B", directory, "-DCMAKE_BUILD_TYPE=Release", *launchers, env={"CC": "gcc"})
+        run(
+            "cmake",
+            "-S",
+            source.directory,
+            "-B",
+            directory,
+            "-DCMAKE_BUILD_TYPE=Release",
+            *launchers,
+            env={"CC": "gcc"},
+        )
         assert run("cmake", "--build", directory, "-j", "4").stderr == ""
 
     check_build_system(source, build, "libmachine.so")
@@ -180,11 +200,13 @@ def test_autoconf_and_libtool_under_parallel_make():
         "bin_PROGRAMS = program\nprogram_SOURCES = main.c\nprogram_LDADD = libmachine.la\n"
     )
     run("autoreconf", "-i", cwd=source.directory)
+    Path("configured").mkdir()
+    run(source.directory / "configure", f"CC={' '.join(map(str, TRAIN))} gcc", cwd="configured")
+    assert not list(Path("configured").glob("*conftest*"))
 
     def build(directory, launcher):
-        directory.mkdir()
-        run(source.directory / "configure", f"CC={' '.join(map(str, launcher))} gcc", cwd=directory)
-        assert not list(directory.glob("*conftest*"))
-        assert "limbtrace:" not in run("make", "-j4", cwd=directory).stderr
+        shutil.copytree("configured", directory)
+        result = run("make", "-j4", f"CC={' '.join(map(str, launcher))} gcc", cwd=directory)
+        assert "limbtrace:" not in result.stderr
 
     check_build_system(source, build, ".libs/libmachine.so")

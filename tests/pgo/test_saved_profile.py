@@ -55,7 +55,7 @@ def test_threads_lose_no_counts():
         #include <pthread.h>
         static __attribute__((noipa)) void step(void) {}
         static void *work(void *unused) { for (int i = 0; i < 500000; i++) step(); return unused; }
-        int main(void) { pthread_t other; pthread_create(&other, 0, work, 0); work(0); return pthread_join(other, 0); }
+        int main(void) { pthread_t t; pthread_create(&t, 0, work, 0); work(0); return pthread_join(t, 0); }
     """)
     run(*TRAIN, "gcc", "-O2", "threads.c")
     run("./a.out")
@@ -72,7 +72,9 @@ def test_compiling_again_discards_the_old_counts():
 
 def test_crlf_a_byte_order_mark_and_blank_lines_give_the_same_build(profile):
     untidy = Path("untidy.profile").resolve()
-    untidy.write_bytes(b"\xef\xbb\xbf\r\n# why\r\n" + profile.read_bytes().replace(b"\n", b" \r\n\t\r\n").rstrip())
+    untidy.write_bytes(
+        b"\xef\xbb\xbf\r\n# why\r\n" + profile.read_bytes().replace(b"\n", b" \r\n\t\r\n").rstrip()
+    )
     project = Project("project")
     assert project.compile(*apply(untidy)) == project.compile(*apply(profile))
     assert save(untidy) == profile.read_text()

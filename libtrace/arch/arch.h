@@ -2,6 +2,7 @@
  *
  *   raw_system_call     the result or -errno; no cancellation point, and errno is left alone
  *   add_unbroken        an addition that a signal cannot split
+ *   take_unbroken       likewise adds 1 to a counter, and returns what it was
  *   read_tsc            the time-stamp counter, where tsc_is_invariant()
  *   CALLER_STACK        the stack pointer that the caller has after this function returns
  *   registers           the unwinder's slots, slot_of_column and capture_registers

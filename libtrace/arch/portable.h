@@ -22,6 +22,11 @@ static ALWAYS_INLINE void add_unbroken(uint64_t *sum, uint64_t addend)
     __atomic_fetch_add(sum, addend, __ATOMIC_RELAXED);
 }
 
+static ALWAYS_INLINE uint64_t take_unbroken(uint64_t *counter)
+{
+    return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+}
+
 static inline uint64_t read_tsc(void)
 {
     return 0;

@@ -27,6 +27,14 @@ static ALWAYS_INLINE void add_unbroken(uint64_t *sum, uint64_t addend)
     __asm__ volatile("addq %1, %0" : "+m"(*sum) : "er"(addend));
 }
 
+static ALWAYS_INLINE uint64_t take_unbroken(uint64_t *counter)
+{
+    uint64_t number = 1;
+
+    __asm__ volatile("xaddq %1, %0" : "+m"(*counter), "+r"(number));
+    return number;
+}
+
 static ALWAYS_INLINE uint64_t read_tsc(void)
 {
     return __builtin_ia32_rdtsc();

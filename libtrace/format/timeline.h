@@ -17,6 +17,7 @@ struct timeline_slot {
 /* The thread's call number n, from 0, is in slot n % slot_count. */
 struct timeline_record {
     uint64_t slot_count; /* falls if a segment cannot be added */
+    uint64_t lap_start;  /* working: a multiple of slot_count, which saves a division */
     struct timeline_slot *segments[TIMELINE_SEGMENTS];
 };
 

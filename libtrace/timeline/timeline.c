@@ -51,19 +51,27 @@ static void add_segment(struct tree *tree, uint64_t call_number)
             continue;
         ring->segments[segment] =
             allocate(tree, segment_slots(segment, ring->slot_count) * sizeof(struct timeline_slot));
-        if (!ring->segments[segment])
+        if (!ring->segments[segment]) {
             ring->slot_count = segment_start(segment);
+            ring->lap_start = 0;
+        }
     }
 }
 
-static ALWAYS_INLINE struct timeline_slot *find_slot(const struct timeline_record *ring, uint64_t call_number)
+static ALWAYS_INLINE struct timeline_slot *find_slot(struct timeline_record *ring, uint64_t call_number)
 {
     uint64_t slot_count = ring ? __atomic_load_n(&ring->slot_count, __ATOMIC_RELAXED) : 0;
 
     if (UNLIKELY(slot_count == 0))
         return NULL;
 
-    uint64_t slot = call_number % slot_count;
+    uint64_t slot = call_number - __atomic_load_n(&ring->lap_start, __ATOMIC_RELAXED);
+
+    if (UNLIKELY(slot >= slot_count)) {
+        slot = call_number % slot_count;
+        ring->lap_start = call_number - slot;
+    }
+
     unsigned segment = segment_of_slot(slot);
 
     return ring->segments[segment] ? ring->segments[segment] + (slot - segment_start(segment)) : NULL;
@@ -88,7 +96,7 @@ void timeline_keep(struct tree *tree, const struct call_record *call)
 {
     struct thread_record *thread = tree->record;
     uint64_t setup_ticks = thread->setup_ticks;
-    uint64_t call_number = __atomic_fetch_add(&thread->timeline_calls, 1, __ATOMIC_RELAXED);
+    uint64_t call_number = take_unbroken(&thread->timeline_calls);
     struct timeline_slot *slot = find_slot(thread->timeline, call_number);
 
     if (UNLIKELY(!slot) && !(slot = make_slot(tree, call_number)))

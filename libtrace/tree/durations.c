@@ -100,6 +100,14 @@ void count_duration(struct tree *tree, const struct call_record *call, uint64_t 
     struct edge_record *edge = call->edge;
     uint64_t timeline_min_ticks = tree->file->header->timeline_min_ticks;
 
+    /* Most calls that come here for the timeline's sake need nothing else but their bucket. */
+    if (call->ticks >= timeline_min_ticks && edge->quick_ticks == timeline_min_ticks &&
+        call->ticks >= edge->min_ticks && call->ticks <= edge->max_ticks &&
+        call->ticks <= tree->slow_floor_ticks) {
+        add_to_bucket(edge, bucket_of(call->ticks), calls);
+        timeline_keep(tree, call);
+        return;
+    }
     widen_durations(tree, edge, call->ticks, call->ticks);
     add_to_bucket(edge, bucket_of(call->ticks), calls);
     offer_slow_call(tree, call);

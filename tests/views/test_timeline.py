@@ -18,7 +18,6 @@ STEPS = r"""
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-void limbtrace_operand_sizes(size_t, size_t);
 __attribute__((noinline)) void step(long number) { limbtrace_operand_sizes(number + 1, 0); }
 __attribute__((noinline)) void nap(void) { usleep(30000); }
 void *in_thread(void *unused) { step(0); return unused; }
@@ -30,6 +29,10 @@ int main(int argc, char **argv)
         step(number);
     if (!strcmp(argv[2], "nap"))
         nap();
+    if (!strncmp(argv[2], "reset", 5))
+        limbtrace_reset();
+    if (!strcmp(argv[2], "reset, step"))
+        step(7);
     if (!strcmp(argv[2], "kill"))
         raise(SIGKILL);
     if (!strcmp(argv[2], "pause")) {
@@ -122,6 +125,12 @@ def test_a_linked_program_keeps_only_long_calls_and_still_counts_all(steps):
 def test_a_killed_program_keeps_its_calls_under_main(steps):
     timeline = trace("--timeline", steps, 300, "kill", status=137)
     assert Counter(call["path"] for call in timeline.calls) == {"main": 1, "main;step": 300}
+
+
+@pytest.mark.parametrize(("ending", "numbers"), [("reset", []), ("reset, step", [7])])
+def test_a_reset_empties_the_ring(ending, numbers, steps):
+    timeline = trace("--timeline-calls=100", steps, 300, ending)
+    assert (timeline.step_numbers(), timeline.dropped) == (numbers, 0)
 
 
 def test_a_pause_shows_as_a_gap(steps):

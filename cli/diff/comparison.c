@@ -99,7 +99,8 @@ static void add_amounts(const struct addition *addition, struct entry *entry, ui
                                        [AMOUNT_ERROR] = of_time ? figures->error_ns : 0,
                                        [AMOUNT_CALLS] = figures->calls,
                                        [AMOUNT_TOTAL_NS] = figures->total_ns,
-                                       [AMOUNT_SELF_NS] = figures->self_ns};
+                                       [AMOUNT_SELF_NS] = figures->self_ns,
+                                       [AMOUNT_OFF_CPU_NS] = figures->off_cpu_ns};
 
     entry->present[addition->side] = true;
     for (size_t i = 0; i < AMOUNTS; i++)
@@ -123,6 +124,7 @@ static void add_programs(const struct addition *addition)
         struct figures figures = {.calls = thread->calls,
                                   .total_ns = thread->total_ns,
                                   .self_ns = thread->total_ns,
+                                  .off_cpu_ns = thread->off_cpu_ns,
                                   .error_ns = (uint64_t)((double)all->error_ns * percent / 100)};
 
         add_amounts(addition, entry, total, total, &figures);

@@ -14,6 +14,7 @@ enum amount {
     AMOUNT_CALLS,
     AMOUNT_TOTAL_NS,
     AMOUNT_SELF_NS,
+    AMOUNT_OFF_CPU_NS, /* with callees */
     AMOUNTS,
 };
 

@@ -62,7 +62,7 @@ static bool is_mostly_measurement(const struct entry *entry)
 static double doubt(const struct entry *entry, enum amount amount, double noise_percent)
 {
     if (isnan(noise_percent))
-        return larger(entry, AMOUNT_ERROR);
+        return entry->typical[OLD][AMOUNT_ERROR] + entry->typical[NEW][AMOUNT_ERROR];
     return (isinf(noise_percent) ? 0 : noise_percent / 100 * entry->typical[OLD][amount]) +
            fabs(entry_change(entry, AMOUNT_ERROR));
 }
@@ -80,6 +80,12 @@ static char *describe_change(const struct judge *judge, const struct entry *entr
                            metric->description, metric->format(llround(entry->typical[OLD][amount])).text,
                            metric->format(llround(entry->typical[NEW][amount])).text,
                            entry_change_percent(entry, amount), ending);
+}
+
+static bool grew_by_waiting(const struct judge *judge, const struct entry *entry)
+{
+    return judge->comparison->metric == &metrics[METRIC_TIME] &&
+           2 * entry_change(entry, AMOUNT_OFF_CPU_NS) > entry_change(entry, AMOUNT_TOTAL);
 }
 
 static enum verdict weigh(struct judge *judge, const struct entry *entry, enum entry_kind kind,
@@ -113,7 +119,11 @@ static void judge_entry(struct judge *judge, struct entry *entry, enum entry_kin
     if (isnan(judge->gate->fail_above_percent))
         entry->verdict = VERDICT_NONE;
     else if (entry->verdict == VERDICT_FAIL)
-        object(judge, VERDICT_FAIL, describe_change(judge, entry, kind, entry->judged, ""));
+        object(judge, VERDICT_FAIL,
+               describe_change(judge, entry, kind, entry->judged,
+                               grew_by_waiting(judge, entry)
+                                   ? ", mostly off the processor; on a busy machine, use --metric cpu"
+                                   : ""));
     else if (entry->verdict == VERDICT_INCONCLUSIVE)
         object(judge, VERDICT_INCONCLUSIVE,
                describe_change(

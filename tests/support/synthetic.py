@@ -9,8 +9,8 @@ from pathlib import Path
 
 from support import BUILD
 
-CALLS, TIME, DURATIONS, SAMPLES, SIZES, TIMELINE = 1, 2, 4, 16, 32, 64
-MEASURES = {"exact": CALLS | TIME | DURATIONS | SIZES, "count": CALLS, "sample": TIME | SAMPLES}
+CALLS, TIME, DURATIONS, OFF_CPU, SAMPLES, SIZES, TIMELINE = 1, 2, 4, 8, 16, 32, 64
+MEASURES = {"exact": CALLS | TIME | DURATIONS | OFF_CPU | SIZES, "count": CALLS, "sample": TIME | SAMPLES}
 EXITED, KILLED = 1, 3
 MS = 1_000_000
 
@@ -36,6 +36,7 @@ class Cost:
     error_ns: int = 0
     limbs: int = 0
     file: str = "none.c"
+    off_cpu_ns: int = 0
 
 
 def escaped(field):
@@ -48,7 +49,7 @@ def context_rows(tree, first_number):
         names = tuple(path.split(";")) if isinstance(path, str) else path
         cost = cost if isinstance(cost, Cost) else Cost(cost)
         numbers[names] = first_number + len(numbers) - 1
-        figures = cost.calls, cost.self_ns, cost.error_ns, cost.limbs
+        figures = cost.calls, cost.self_ns, cost.error_ns, cost.limbs, cost.off_cpu_ns
         yield "context", numbers[names[:-1]], names[-1], cost.file, *figures
 
 

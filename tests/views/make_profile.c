@@ -32,7 +32,7 @@ static void add_process(struct profile *profile, char **fields)
     profile_add_thread(profile, process)->name = process->program;
 }
 
-/* 1 + parent or 0, name, file, calls, self_ns, error_ns, limbs */
+/* 1 + parent or 0, name, file, calls, self_ns, error_ns, limbs, off_cpu_ns */
 static void add_context(struct profile *profile, GPtrArray *contexts, char **fields)
 {
     struct thread *thread = last_of(profile->threads);
@@ -41,13 +41,15 @@ static void add_context(struct profile *profile, GPtrArray *contexts, char **fie
                                    .module = profile_module(profile, thread->process->program, NULL)};
     struct context *context =
         profile_context(profile, contexts->pdata[NUMBER(0)], profile_function(profile, &description));
-    struct figures figures = {.calls = NUMBER(3), .self_ns = NUMBER(4), .own_error_ns = NUMBER(5)};
+    struct figures figures = {
+        .calls = NUMBER(3), .self_ns = NUMBER(4), .own_error_ns = NUMBER(5), .self_off_cpu_ns = NUMBER(7)};
     struct duration_bin bin = {figures.self_ns / MAX(figures.calls, 1), figures.calls};
 
     g_ptr_array_add(contexts, context);
     figures_add_self(&context->figures, &figures);
     thread->calls += figures.calls;
     thread->total_ns += figures.self_ns;
+    thread->off_cpu_ns += figures.self_off_cpu_ns;
     if (profile->measures & MEASURES_DURATIONS)
         durations_add(&context->durations, &(struct durations){bin.calls, bin.ns, bin.ns, &bin, 1});
     if (profile->measures & MEASURES_TIMELINE)

@@ -59,6 +59,12 @@ def test_a_doubled_function_fails_and_is_named():
     assert diff()["verdict"] is None
 
 
+def test_waiting_fails_on_time_with_a_remark_and_passes_on_processor_time():
+    pair(BASE, BASE | {"main;often": Cost(300 * MS, calls=1000, off_cpu_ns=200 * MS)})
+    assert "mostly off the processor" in diff("--fail-above", "40", status=3)["reasons"][0]
+    assert diff("--metric", "cpu", "--fail-above", "0")["verdict"] == "pass"
+
+
 def test_a_faster_program_passes():
     pair(BASE, BASE | {"main;often": 10 * MS})
     assert diff("--fail-above", "0")["verdict"] == "pass"
@@ -101,7 +107,7 @@ def test_a_few_more_calls_of_a_slow_function_fail():
 
 
 def test_a_change_within_the_error_bound_is_inconclusive():
-    pair({"main": Cost(100 * MS, error_ns=30 * MS)}, {"main": Cost(120 * MS, error_ns=30 * MS)})
+    pair({"main": Cost(100 * MS, error_ns=30 * MS)}, {"main": Cost(150 * MS, error_ns=30 * MS)})
     assert "within the error bound" in diff("--fail-above", "10", status=3)["reasons"][0]
 
 

@@ -58,7 +58,8 @@ class Page:
         return self.texts(selector)[0]
 
     def rows(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map((r) => [...r.cells].map((c) => c.textContent))"
+        script = """return [...document.querySelectorAll(arguments[0])]
+            .map((row) => [...row.cells].map((cell) => cell.textContent))"""
         return self.browser.execute_script(script, f"{selector} tbody tr")
 
     def press(self, label, within="body"):
@@ -77,8 +78,8 @@ class Page:
         return self.text(".status")
 
     def pixel(self, row, share):
-        script = """const canvas = document.querySelector("canvas");
-            return [...canvas.getContext("2d").getImageData(arguments[0] * canvas.width, arguments[1], 1, 1).data]"""
+        script = """const canvas = document.querySelector("canvas"), [share, y] = arguments;
+            return [...canvas.getContext("2d").getImageData(share * canvas.width, y, 1, 1).data]"""
         return self.browser.execute_script(script, share, row * ROW_PIXELS + 3)
 
 
@@ -125,7 +126,7 @@ def test_search_marks_frames_and_counts_nested_matches_once(page):
 def test_table_sorts_and_leads_to_callers_callees_and_charts(page):
     page.open(synthesize("p", TREE))
     page.press("Functions")
-    assert page.rows("main")[0][:5] == ["leaf", "70 ms · 70.0%", "70 ms · 70.0%", "± 2 ms", "45"]
+    assert page.rows("main")[0][:6] == ["leaf", "70 ms · 70.0%", "70 ms · 70.0%", "± 2 ms", "0 ns", "45"]
     page.press("Total", "main")
     assert [row[0] for row in page.rows("main")] == ["main", "leaf", "big", "small"]
     page.press("Total", "main")

@@ -41,7 +41,7 @@ GPtrArray *draw_branches(struct report *report, const GArray *depths)
     static const char *const styles[2][PIECES] = {{"  ", "| ", "`-", "|-", "> "},
                                                   {"  ", "│ ", "└ ", "├ ", "↳ "}};
     const char *const *pieces = styles[report->terminal.unicode];
-    g_autofree struct row *rows = g_new0(struct row, depths->len + 1);
+    struct row *rows = g_new0(struct row, depths->len + 1);
     bool chains = link_rows(rows, depths) > DEEPEST_UNCHAINED;
     bool continuing[DEEPEST_DRAWN + 1] = {false}; /* by column */
     GPtrArray *branches = g_ptr_array_new_full(depths->len, g_free);
@@ -62,5 +62,6 @@ GPtrArray *draw_branches(struct report *report, const GArray *depths)
         report->marks |= chained ? MARK_CHAIN : 0;
         g_ptr_array_add(branches, g_string_free(text, FALSE));
     }
+    g_free(rows);
     return branches;
 }

@@ -40,9 +40,9 @@ static inline uint64_t plain_code_address(uint64_t address)
     return link;
 }
 
-static inline uint64_t jump_target_stack(const struct __jmp_buf_tag *target, uint64_t guard)
+static inline struct jump_target jump_target_of(const struct __jmp_buf_tag *target, uint64_t guard)
 {
-    return target->__jmpbuf[13] ^ guard;
+    return (struct jump_target){target->__jmpbuf[13] ^ guard, target->__jmpbuf[11] ^ guard};
 }
 
 static inline uint64_t context_return(const ucontext_t *context)

@@ -32,6 +32,11 @@
 
 #define RETURN_ADDRESS() ((uint64_t)__builtin_return_address(0))
 
+/* Where setjmp was called. Zeros when that is not known. */
+struct jump_target {
+    uint64_t stack, code;
+};
+
 #if defined(__x86_64__)
 #include "libtrace/arch/x86_64.h"
 #elif defined(__aarch64__)

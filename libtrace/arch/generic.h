@@ -25,10 +25,10 @@ static inline uint64_t plain_code_address(uint64_t address)
     return address;
 }
 
-static inline uint64_t jump_target_stack(const struct __jmp_buf_tag *target, uint64_t guard)
+static inline struct jump_target jump_target_of(const struct __jmp_buf_tag *target, uint64_t guard)
 {
     (void)target, (void)guard;
-    return 0;
+    return (struct jump_target){0};
 }
 
 static inline uint64_t context_return(const ucontext_t *context)

@@ -91,11 +91,11 @@ static inline uint64_t plain_code_address(uint64_t address)
     return address;
 }
 
-static inline uint64_t jump_target_stack(const struct __jmp_buf_tag *target, uint64_t guard)
+static inline struct jump_target jump_target_of(const struct __jmp_buf_tag *target, uint64_t guard)
 {
-    uint64_t mangled = (uint64_t)target->__jmpbuf[6];
+    uint64_t stack = (uint64_t)target->__jmpbuf[6], code = (uint64_t)target->__jmpbuf[7];
 
-    return (mangled >> 17 | mangled << 47) ^ guard;
+    return (struct jump_target){(stack >> 17 | stack << 47) ^ guard, (code >> 17 | code << 47) ^ guard};
 }
 
 static inline uint64_t context_return(const ucontext_t *context)

@@ -101,7 +101,7 @@ static void wake(struct worker *worker)
     thread->position = (uint64_t)&thread->root;
     worker->asleep = false;
     worker->jumped = true;
-    worker->jump_target_stack = 0;
+    worker->jump_target = (struct jump_target){0};
 }
 
 bool pauses_follow(struct worker *worker)

@@ -42,7 +42,7 @@ static void note_jump(const struct __jmp_buf_tag *target)
     if (thread && !worker->jumped && worker_header(worker)->mode != MODE_COUNT &&
         !process_is_paused(worker->process) && thread->paused_ticks == worker_header(worker)->paused_ticks)
         timing_catch_up(worker);
-    worker->jump_target_stack = jump_target_stack(target, pointer_guard);
+    worker->jump_target = jump_target_of(target, pointer_guard);
     IN_ORDER();
     worker->jumped = true;
     if (thread)

@@ -116,7 +116,7 @@ static void inherit_frames(struct worker *worker, const struct worker *parent)
     worker->own_stack = parent->own_stack;
     worker->coroutine_stack = parent->coroutine_stack;
     worker->jumped = parent->jumped;
-    worker->jump_target_stack = parent->jump_target_stack;
+    worker->jump_target = parent->jump_target;
     for (const struct frame *frame = parent->root + 1; frame <= parent->last_frame && frame->edge; frame++) {
         if (frame->edge == &no_edge)
             continue;

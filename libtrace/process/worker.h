@@ -29,7 +29,7 @@ struct worker {
 
     /* Frames may have ended at the thread's last_ticks, with no exit hook. */
     bool jumped;
-    uint64_t jump_target_stack; /* 0 when it is not known */
+    struct jump_target jump_target;
 
     bool asleep;             /* it has run hooks during a pause, so its frames are out of date */
     bool calibrating;        /* its tree is thrown away */

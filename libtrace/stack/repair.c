@@ -48,8 +48,8 @@ static struct frame *survivor_by_address(const struct worker *worker, const stru
     /* A signal can stop code, such as the end of a throw, whose tables are briefly wrong. */
     if (walk->crossed_signal)
         return frame;
-    if (worker->jumped && worker->jump_target_stack - bound < SAME_STACK_BYTES)
-        bound = worker->jump_target_stack;
+    if (worker->jumped && worker->jump_target.stack - bound < SAME_STACK_BYTES)
+        bound = worker->jump_target.stack;
     while (frame > worker->root && (frame->edge == &no_edge || frame->stack < bound))
         frame--;
     return frame;
@@ -103,18 +103,29 @@ static struct finding examine(struct worker *worker, const struct hook *hook, bo
     }
 }
 
+/* The frame may have grown since over the place of an untraced one that caught the jump. */
+static bool jumped_into(struct worker *worker, const struct real_frame *real)
+{
+    struct jump_target target = worker->jump_target;
+
+    if (!worker->jumped || target.stack < real->stack || target.stack >= real->frame_address)
+        return false;
+
+    const struct rule *rule = unwinder_rule(&worker->unwinder, target.code - 1);
+
+    return !rule || rule->function_start == real->function_start || rule->is_fragment || real->is_fragment;
+}
+
 /* A function that calls setjmp is never inlined, so a jump into a frame ends all that is inlined there. The
  * same is assumed of an exception, which may in truth have been caught inside one of those functions. */
-static bool host_caught_jump(const struct worker *worker, const struct finding *found)
+static bool host_caught_jump(struct worker *worker, const struct finding *found)
 {
     const struct walk *walk = &found->walk;
     const struct frame *dead = next_call(worker, found->survivor);
-    uint64_t target = worker->jump_target_stack;
 
     if (!walk->host)
         return false;
-    return (dead && !(dead->edge->flags & EDGE_INDIRECT)) ||
-           (worker->jumped && target >= walk->real.stack && target < walk->real.frame_address);
+    return (dead && !(dead->edge->flags & EDGE_INDIRECT)) || jumped_into(worker, &walk->real);
 }
 
 /* A zone stays open around a catch, and an exception ends those that it passes through. */

@@ -49,10 +49,14 @@ static bool awaits_thunk(const struct frame *frame, const struct real_frame *rea
            real->frame_address - frame->stack == frame->edge->frame_bytes;
 }
 
+/* A frame that has grown may cover dead ones that were called from the same place. The outermost is itself.
+ */
 static struct frame *find_counterpart(struct search *search, const struct worker *worker,
                                       const struct real_frame *real)
 {
-    for (unsigned run = worker->base_count + 1; run-- > 0;) {
+    struct frame *found = NULL;
+
+    for (unsigned run = worker->base_count + 1; run-- > 0 && !found;) {
         while (search->next[run] >= run_start(worker, run)) {
             struct frame *frame = search->next[run];
 
@@ -60,10 +64,10 @@ static struct frame *find_counterpart(struct search *search, const struct worker
                 break;
             search->next[run]--;
             if (is_call(frame) && is_counterpart(frame, real))
-                return frame;
+                found = frame;
         }
     }
-    return NULL;
+    return found;
 }
 
 /* A signal may stop a function that has given up its frame and jumped to its exit hook. The runtime's frames

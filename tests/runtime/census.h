@@ -105,13 +105,19 @@ static UNTRACED NOINLINE void through_untraced_guard(generated_function *functio
     GUARDED(function, (void)0)
 }
 
+static UNTRACED NOINLINE struct place uncaught(struct place here)
+{
+    here.catcher = NULL;
+    return here;
+}
+
 /* An exception may not leave a signal handler, but a jump may. */
 static UNTRACED NOINLINE void interrupt(struct place here)
 {
-    interrupted = here;
 #ifdef __cplusplus
-    interrupted.catcher = NULL;
+    here = uncaught(here);
 #endif
+    interrupted = here;
     raise(SIGUSR1);
 }
 

@@ -24,7 +24,7 @@ BUILDS = [
 SEEDS = range(int(os.environ.get("TEST_SEEDS", len(BUILDS))))
 
 
-def statement(rng, index, kinds, throws_in_place):
+def statement(rng, index, kinds, jumps_are_seen):
     def callee():
         inlined_forever = {other for other in range(index + 1) if kinds[index] == kinds[other] == "INLINED"}
         return f"f{rng.choice([other for other in range(FUNCTIONS) if other not in inlined_forever])}"
@@ -32,15 +32,17 @@ def statement(rng, index, kinds, throws_in_place):
     def real_callee():
         return f"f{rng.choice([other for other in range(FUNCTIONS) if kinds[other] != 'INLINED'])}"
 
-    throw = "THROW()" if throws_in_place and rng.random() < 0.5 else "thrower(here)"
+    throw = "THROW()" if jumps_are_seen and rng.random() < 0.5 else "thrower(here)"
+    # A throw through an untraced function would look like a catch in it.
+    passed = "here" if jumps_are_seen or kinds[index] == "NOINLINE" else "uncaught(here)"
     choices = [
         *[f"if (MAY({rng.randint(1, 2)})) {callee()}(here);"] * 4,
         f"while (MAY(2)) {callee()}(here);",
         f"if (MAY(2)) (pick(2) ? {real_callee()} : {real_callee()})(here);",
-        f"if (MAY(2)) through_untraced({real_callee()}, here);",
+        f"if (MAY(2)) through_untraced({real_callee()}, {passed});",
         f"if (MAY(3)) through_untraced_guard({real_callee()}, here);",
         f"if (here.catcher && MAY(4)) {throw};",
-        "if (MAY(12)) interrupt(here);",
+        f"if (MAY(12)) interrupt({passed});",
         "*(volatile char *)alloca(1 + pick(600)) = 0;",
         f"{{ volatile char local[{rng.choice([8, 200, 3000])}]; local[pick(8)] = 0; }}",
     ]
@@ -49,14 +51,14 @@ def statement(rng, index, kinds, throws_in_place):
     return rng.choice(choices)
 
 
-def program(seed, throws_in_place):
+def program(seed, jumps_are_seen):
     rng = random.Random(seed)
     kinds = ["NOINLINE", *(rng.choice(["NOINLINE", "INLINED", "inline"]) for _ in range(FUNCTIONS - 1))]
     lines = ["#ifdef __cplusplus", 'extern "C" {', "#endif", '#include "census.h"']
     lines += [f"static {kind} void f{index}(struct place caller);" for index, kind in enumerate(kinds)]
     lines += [f"static NOINLINE void thrower(struct place caller) {{ ARRIVE({THROWER}); THROW(); }}"]
     for index, kind in enumerate(kinds):
-        body = [statement(rng, index, kinds, throws_in_place) for _ in range(rng.randint(2, 5))]
+        body = [statement(rng, index, kinds, jumps_are_seen) for _ in range(rng.randint(2, 5))]
         lines += [f"static {kind} void f{index}(struct place caller) {{ ARRIVE({index});", *body, "}"]
     calls = " ".join(f"if (pick(3) == 0) GUARDED(f{index}, (void)0)" for index in range(FUNCTIONS))
     lines += [
@@ -84,9 +86,9 @@ def assert_tree_adds_up(report):
 def test_report_equals_the_program_s_own_count(seed):
     compiler, *flags = BUILDS[seed % len(BUILDS)]
     # Where only the stack shows a jump, one from an inlined function to its host leaves no trace.
-    throws_in_place = compiler != "clang++" and "-static" not in flags
+    jumps_are_seen = compiler != "clang++" and "-static" not in flags
     flags += ["-finstrument-functions", "-pthread", f"-I{Path(__file__).parent}", "-ltrace"]
-    executable = build(program(seed, throws_in_place), *flags, compiler=compiler)
+    executable = build(program(seed, jumps_are_seen), *flags, compiler=compiler)
 
     for mode in ("exact", "count", "adaptive"):
         ticks, *lines = run(

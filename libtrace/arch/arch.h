@@ -6,7 +6,7 @@
  *   read_tsc            the time-stamp counter, where tsc_is_invariant()
  *   CALLER_STACK        the stack pointer that the caller has after this function returns
  *   registers           the unwinder's slots, slot_of_column and capture_registers
- *   jump_target_stack   the stack pointer in a jmp_buf, given glibc's pointer guard
+ *   jump_target_of      what a jmp_buf holds, given glibc's pointer guard
  *   context_return      the address that the function given to makecontext returns to */
 #ifndef LIBTRACE_ARCH_ARCH_H
 #define LIBTRACE_ARCH_ARCH_H

@@ -108,9 +108,13 @@ void count_duration(struct tree *tree, const struct call_record *call, uint64_t 
         timeline_keep(tree, call);
         return;
     }
+    struct call_record slow_call = *call;
+
+    /* How much of the setup came before the call is not known. Leaving it all out keeps starts in order. */
+    slow_call.start_ticks -= tree->record->setup_ticks - tree->record->paused_ticks;
     widen_durations(tree, edge, call->ticks, call->ticks);
     add_to_bucket(edge, bucket_of(call->ticks), calls);
-    offer_slow_call(tree, call);
+    offer_slow_call(tree, &slow_call);
 
     uint64_t longest = edge->max_ticks < tree->slow_floor_ticks ? edge->max_ticks : tree->slow_floor_ticks;
 

@@ -168,3 +168,20 @@ def test_adaptive_estimate_holds_when_every_thousandth_call_is_slow():
     uneven, times = report.contexts["main;uneven"], printed(report)
     assert uneven["calls"] == 2_000_000
     assert times["slow"] - uneven["error_ns"] <= uneven["total_ns"] <= times["all"]
+
+
+def test_no_call_starts_before_or_outlasts_its_caller():
+    source = """
+        void again(int depth);
+        NOINLINE void tiny(void) { __asm__ volatile(""); }
+        NOINLINE void quiet(int depth) { usleep(3000); again(depth - 1); }
+        NOINLINE void again(int depth) {
+            for (int i = 0; i < 100000; i++) tiny();
+            if (depth) quiet(depth);
+        }
+        int main(void) { again(3); }
+    """
+    report = record(build(CLOCKS + source, *INSTRUMENT))
+    assert report.functions["quiet"]["max_ns"] <= report.functions["main"]["max_ns"]
+    calls = json.loads(limbtrace("report", "--slowest", "--format", "json").stdout)["slowest"]
+    assert min(calls, key=lambda call: call["start_ns"])["path"] == "main"

@@ -92,7 +92,29 @@ void price_hooks(struct edges *edges)
 
 static double share_of(const struct edge *edge)
 {
-    return MAX(edge->self_ticks - edge->cost.inside, 0);
+    return MAX(edge->self_ticks - edge->cost.inside, edge->waited_ticks);
+}
+
+static void extend_reach(struct edge *context, const struct edge *reach)
+{
+    if (reach && reach->index < (context->times.reach ? context->times.reach : context)->index)
+        context->times.reach = reach;
+}
+
+/* How many hooks ran inside one call is not known, so their cost is taken to follow its length. A call that
+ * recurses also spends time in the contexts above its own, which have another share of hooks. */
+static void find_call_share(struct context_times *times)
+{
+    if (times->reach && times->reach->times.reach)
+        times->reach = times->reach->times.reach;
+
+    const struct context_times *outer = times->reach ? &times->reach->times : times;
+    double elsewhere = outer->total > times->total ? MAX(times->entered - times->total, 0) : 0;
+    double net = times->net_total, without_own_hooks = times->total + elsewhere - times->inside;
+
+    if (elsewhere > 0)
+        net += elsewhere * (outer->net_total - times->net_total) / (outer->total - times->total);
+    times->call_share = without_own_hooks > net ? net / without_own_hooks : 1;
 }
 
 void compensate(struct edges *edges)
@@ -100,6 +122,9 @@ void compensate(struct edges *edges)
     FOR_EACH (struct edge, edge, edges->list) {
         struct context_times *times = &edge->context->times;
 
+        edge->waited_ticks =
+            MIN((double)edge->record.off_cpu_ns / image_tick_ns(edges->image), edge->self_ticks);
+        times->waited += edge->waited_ticks;
         times->self += edge->self_ticks;
         times->shares += share_of(edge);
         times->entered += edge->whole_ticks;
@@ -107,20 +132,24 @@ void compensate(struct edges *edges)
         if (edge->parent) {
             edge->parent->times.outside += edge->cost.outside;
             edge->parent->times.callee_doubt += edge->cost.doubt;
+            extend_reach(edge->parent, edge->context);
         }
     }
     for (guint index = edges->list->len; index-- > 0;) {
         struct edge *edge = edges->list->pdata[index];
         struct context_times *times = &edge->times;
 
-        times->net_self = MAX(times->self - times->inside - times->outside, 0);
+        times->net_self = MAX(times->self - times->inside - times->outside, times->waited);
         times->total += times->self;
         times->net_total += times->net_self;
         if (edge->parent) {
             edge->parent->times.total += times->total;
             edge->parent->times.net_total += times->net_total;
+            extend_reach(edge->parent, times->reach);
         }
     }
+    FOR_EACH (struct edge, edge, edges->list)
+        find_call_share(&edge->times);
 }
 
 double net_self_ticks(const struct edge *edge)
@@ -130,19 +159,11 @@ double net_self_ticks(const struct edge *edge)
     return times->net_self > 0 ? times->net_self * share_of(edge) / times->shares : 0;
 }
 
-/* How many hooks ran inside one call is not known, so their cost is taken to follow its length. */
-static double net_share(const struct context_times *times)
-{
-    double without_own_hooks = times->total - times->inside;
-
-    return without_own_hooks > times->net_total ? times->net_total / without_own_hooks : 1;
-}
-
 double net_call_ticks(const struct edge *edge, double ticks, double calls)
 {
     double inside = edge->timed_calls > 0 ? edge->cost.inside / edge->timed_calls : 0;
 
-    return MAX(ticks - calls * inside, 0) * net_share(&edge->context->times);
+    return MAX(ticks - calls * inside, 0) * edge->context->times.call_share;
 }
 
 double stack_ticks(const struct edge *edge, bool raw)

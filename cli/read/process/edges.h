@@ -16,7 +16,11 @@ struct context_times {
     double entered;         /* the edges' whole_ticks */
     double inside, outside; /* the cost of the calls into it, and of those that it makes */
     double callee_doubt;
-    double shares; /* what divides net_self among the edges */
+    double waited;     /* the part of self that was off the processor, where no hook runs */
+    double shares;     /* what divides net_self among the edges */
+    double call_share; /* how much of a whole call is left without the hooks in it */
+    const struct edge
+        *reach; /* the outermost context that recursion below this one is folded into, or NULL */
 };
 
 struct edge {
@@ -28,7 +32,7 @@ struct edge {
     bool open;            /* a call had not returned when the recording ended */
     GArray *tallies;      /* struct tally_record; NULL when there are none */
 
-    double self_ticks;
+    double self_ticks, waited_ticks;
     double whole_ticks; /* from entry to exit, of the calls made while the function was not on the stack */
     double timed_calls;
     double sampling_error_ticks; /* above 0 when whole_ticks is an estimate */

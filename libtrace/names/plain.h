@@ -1,0 +1,10 @@
+#ifndef LIBTRACE_NAMES_PLAIN_H
+#define LIBTRACE_NAMES_PLAIN_H
+
+#include "libtrace/system/text.h"
+
+/* Adds the name that a report gives the symbol, but for C++ without template arguments or parameters. What is
+ * local to a C++ function, such as a lambda, is FUNCTION::{local}. */
+void text_add_plain_name(struct text *text, const char *symbol);
+
+#endif

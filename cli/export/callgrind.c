@@ -36,12 +36,20 @@ static void write_name(struct writer *writer, const char *key, GHashTable *numbe
     fprintf(writer->stream, "%s=(%u) %s\n", key, number, safe);
 }
 
-static void write_function(struct writer *writer, const struct function *function, bool called)
+static void write_function(struct writer *writer, const struct function *function)
 {
-    write_name(writer, called ? "cob" : "ob", writer->objects,
-               function->module ? function->module->path : NULL);
-    write_name(writer, called ? "cfi" : "fl", writer->files, function->source.file);
-    write_name(writer, called ? "cfn" : "fn", writer->functions, function->name);
+    write_name(writer, "ob", writer->objects, function->module ? function->module->path : NULL);
+    write_name(writer, "fl", writer->files, function->source.file);
+    write_name(writer, "fn", writer->functions, function->name);
+}
+
+/* callgrind_annotate shortens the paths of "fl" but not of "cfi", and then sees two functions in one. */
+static void write_callee(struct writer *writer, const struct function *caller, const struct function *callee)
+{
+    write_name(writer, "cob", writer->objects, callee->module ? callee->module->path : NULL);
+    if (callee->source.file != caller->source.file)
+        write_name(writer, "cfi", writer->files, callee->source.file);
+    write_name(writer, "cfn", writer->functions, callee->name);
 }
 
 static void write_cost(struct writer *writer, unsigned line, uint64_t cost)
@@ -68,7 +76,7 @@ static void write_arc(struct writer *writer, const struct arc *arc)
     const struct function *caller = arc->caller ? arc->caller : &thread_start;
     bool in_callers_file = arc->source.line && g_strcmp0(arc->source.file, caller->source.file) == 0;
 
-    write_function(writer, arc->callee, true);
+    write_callee(writer, caller, arc->callee);
     fprintf(writer->stream, "calls=%" PRIu64 " %u\n", MAX(arc->calls, 1), arc->callee->source.line);
     write_cost(writer, in_callers_file ? arc->source.line : caller->source.line, arc->total);
 }
@@ -103,11 +111,11 @@ bool export_callgrind(const struct export_request *request, GError **error G_GNU
     guint next_arc = 0;
 
     write_header(request, metric);
-    write_function(&writer, &thread_start, false);
+    write_function(&writer, &thread_start);
     write_arcs_from(&writer, NULL, arcs, &next_arc);
     FOR_EACH (struct function, function, request->profile->functions) {
         putc('\n', request->stream);
-        write_function(&writer, function, false);
+        write_function(&writer, function);
         write_self_costs(&writer, function, metric_function_self(metric, function),
                          lines ? lines->pdata[function->id] : NULL);
         write_arcs_from(&writer, function, arcs, &next_arc);

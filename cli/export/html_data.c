@@ -184,7 +184,7 @@ static void write_summary(struct json *json, const struct export_request *reques
     json_bool(json, "raw", profile->raw);
     write_figures(json, &profile->figures);
     json_uint(json, "elapsed_ns", profile->elapsed_ns);
-    json_uint(json, "overhead_ns", profile->figures.overhead_ns);
+    json_uint(json, "overhead_ns", profile->figures.overhead_ns + profile->setup_ns);
     json_uint(json, "untraced_ns", profile->untraced_ns);
     json_uint(json, "process_count", profile->processes->len);
     json_begin_array(json, "warnings");

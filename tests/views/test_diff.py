@@ -130,9 +130,8 @@ def test_noise_above_the_threshold_is_inconclusive():
     repeat("old", [80, 100, 120])
     repeat("new", [85, 100, 125])
     text = limbtrace("diff", "--all-runs", "--fail-above", "5", "old", "new", status=3).stdout
-    assert re.search(
-        r"Smallest change detectable .*: 4\d\.\d%.*\nGate at \+5%: inconclusive\n.*\n  often:", text
-    )
+    assert re.search(r"Smallest change detectable .*: 52.2%.*\nGate at \+5%: inconclusive\n", text)
+    assert "often: total time went from 100 ms to 103 ms (+3.3%), with noise of 52.2%" in text
     assert diff("--all-runs", "--fail-above", "5", "--pass-inconclusive")["verdict"] == "inconclusive"
 
 

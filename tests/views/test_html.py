@@ -142,6 +142,11 @@ def test_table_sorts_and_leads_to_callers_callees_and_charts(page):
     ]
 
 
+def test_histogram_adds_up_contexts_with_nearly_equal_durations(page):
+    page.open(synthesize("p", {"leaf": Cost(7 * 1040, 7), "main": 1, "main;leaf": Cost(5 * 1100, 5)}))
+    assert page.texts("#durations rect") == ["12 calls of about 1.15 µs"]
+
+
 def test_recording_shows_source_threads_and_timeline(page, recorded):
     profile = recorded("--timeline")
     page.open(profile)

@@ -10,6 +10,7 @@ KINDS = {
     "count": ["--mode", "count"],
     "adaptive": ["--mode", "adaptive"],
     "sample": ["--mode", "sample", "--rate=5000"],
+    "library": ["--library", "libc"],
     "hooks and samples": ["--samples", "--rate=5000"],
 }
 VIEWS = ["--flat", "--tree", "--threads", "--processes", "--modules", "--sizes", "--slowest", "--lines"]

@@ -2,7 +2,7 @@
 import { formatPlural, formatTime } from "./format.js";
 
 const CHART = { width: 420, height: 190, left: 52, right: 22, top: 8, bottom: 34 };
-const BIN_SPREAD = 1.04;
+const BARS_PER_OCTAVE = 3;
 
 /** @typedef {import("d3").ScaleContinuousNumeric<number, number>} Scale */
 
@@ -38,22 +38,27 @@ function chartWithAxes(x, y, caption, formatX, formatY) {
     return svg;
 }
 
-/** @param {number[][]} bins pairs of a duration and its calls */
+/** Contexts' bins lie at different durations, so they are added up in even bars. @param {number[][]} bins */
 export function histogramChart(bins) {
-    /** @param {number} ns */
-    const shown = (ns) => Math.max(ns, 1);
-    const x = logScale(bins.map(([ns]) => shown(ns)));
-    const y = logScale([1, ...bins.map(([, calls]) => calls)]);
+    const bars = d3.rollups(
+        bins,
+        (members) => d3.sum(members, ([, calls]) => calls),
+        ([ns]) => Math.floor(Math.log2(Math.max(ns, 1)) * BARS_PER_OCTAVE),
+    );
+    /** @param {number} bar */
+    const start = (bar) => 2 ** (bar / BARS_PER_OCTAVE);
+    const x = logScale(bars.flatMap(([bar]) => [start(bar), start(bar + 1)]));
+    const y = logScale([1, ...bars.map(([, calls]) => calls)]);
     const svg = chartWithAxes(x, y, "calls by duration", formatTime, d3.format("~s"));
     svg.selectAll("rect")
-        .data(bins)
+        .data(bars)
         .join("rect")
-        .attr("x", ([ns]) => x(shown(ns) / BIN_SPREAD))
-        .attr("width", Math.max(1, x(BIN_SPREAD) - x(1 / BIN_SPREAD)))
+        .attr("x", ([bar]) => x(start(bar)))
+        .attr("width", 0.9 * (x(start(1)) - x(start(0))))
         .attr("y", ([, calls]) => y(calls))
         .attr("height", ([, calls]) => y.range()[0] - y(calls))
         .append("title")
-        .text(([ns, calls]) => `${formatPlural(calls, "call")} of about ${formatTime(ns)}`);
+        .text(([bar, calls]) => `${formatPlural(calls, "call")} of about ${formatTime(start(bar + 0.5))}`);
     return /** @type {Node} */ (svg.node());
 }
 

@@ -23,7 +23,9 @@ export function formatPlural(count, noun) {
 /** @param {Profile} profile @param {number} weight */
 export function formatWeight(profile, weight) {
     const { metric } = profile;
-    return ["time", "cpu", "waiting"].includes(metric) ? formatTime(weight) : `${formatCount(weight)} ${metric}`;
+    return ["time", "cpu", "waiting"].includes(metric)
+        ? formatTime(weight)
+        : `${formatCount(weight)} ${metric}`;
 }
 
 /** @param {number} ns @param {number} error_ns @param {boolean} estimated */

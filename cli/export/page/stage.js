@@ -3,6 +3,7 @@ import { make } from "./dom.js";
 
 const ROW_PIXELS = 20;
 const FONT = "12px ui-monospace, monospace";
+const GMP_PREFIX = /^mp[nzqf]_/; // a label that has to be cut loses this first
 const MODULE_HUES = [28, 205, 135, 52, 255, 175];
 
 /** @template Item */
@@ -63,6 +64,7 @@ export class Stage {
     label(row, left, right, text) {
         const room = Math.floor((right - left - 8) / this.letterPixels);
         if (room < 3) return;
+        if (text.length > room) text = text.replace(GMP_PREFIX, "");
         const fitted = text.length > room ? `${text.slice(0, room - 1)}…` : text;
         this.pen.fillStyle = this.dark ? "#f2f4f7" : "#16181d";
         this.pen.fillText(fitted, left + 4, (row + 0.7) * ROW_PIXELS, right - left - 8);

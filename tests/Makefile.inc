@@ -1,4 +1,5 @@
 include tests/kernels/Makefile.inc
+include tests/sample/Makefile.inc
 # The end-to-end tests use an installed copy, as users do. TESTS_ARGS goes to pytest.
 STAGE = $(abs_builddir)/stage
 TESTS_ARGS ?= -n auto --dist loadfile -m 'not slow and not extended'

@@ -4,13 +4,22 @@
 
 #include <math.h>
 
+void heat_merge(struct heat *heat, struct heat addend)
+{
+    heat->count += addend.count;
+    heat->weight += addend.weight;
+    heat->squares += addend.squares;
+    heat->blocked_ns += addend.blocked_ns;
+}
+
 void heat_add(struct heat *heat, const struct profile *profile, const struct sample *sample)
 {
     bool by_events = profile->measures & MEASURES_EVENTS;
+    uint64_t count = by_events ? sample->event_samples : sample->count;
+    uint64_t weight = by_events ? sample->events : sample->cpu_ns;
 
-    heat->count += by_events ? sample->event_samples : sample->count;
-    heat->weight += by_events ? sample->events : sample->cpu_ns;
-    heat->off_cpu_ns += sample->off_cpu_ns;
+    heat_merge(heat, (struct heat){count, weight, (double)weight * (double)weight / (double)MAX(count, 1),
+                                   sample->blocked_ns});
 }
 
 struct heat heat_of_profile(const struct profile *profile)
@@ -22,12 +31,17 @@ struct heat heat_of_profile(const struct profile *profile)
     return heat;
 }
 
+/* The variance is that of a ratio of weighted sums. Near 0 and 100% it vanishes, so it is never taken as less
+ * than Agresti and Coull's for samples of equal weight. */
 double share_error(struct heat part, struct heat whole)
 {
-    double count = (double)whole.count, share = whole.weight ? (double)part.weight / (double)whole.weight : 0;
+    double count = (double)whole.count, weight = (double)MAX(whole.weight, 1),
+           share = (double)part.weight / weight;
     double adjusted = (share * count + 2) / (count + 4);
+    double squares =
+        (1 - share) * (1 - share) * part.squares + share * share * (whole.squares - part.squares);
 
-    return 200 * sqrt(adjusted * (1 - adjusted) / (count + 4));
+    return 200 * sqrt(MAX(squares / (weight * weight), adjusted * (1 - adjusted) / (count + 4)));
 }
 
 bool require_samples(const struct profile *profile, const char *what, GError **error)

@@ -8,14 +8,15 @@
 struct heat {
     uint64_t count;  /* the samples behind weight */
     uint64_t weight; /* events or ns */
-    uint64_t off_cpu_ns;
+    double squares;  /* of the samples' weights */
+    uint64_t blocked_ns;
 };
 
 void heat_add(struct heat *heat, const struct profile *profile, const struct sample *sample);
+void heat_merge(struct heat *heat, struct heat addend);
 struct heat heat_of_profile(const struct profile *profile);
 
-/* Two standard errors of part's share, in percentage points, by the method of Agresti and Coull, which holds
- * for shares near 0 and 100% too. */
+/* Two standard errors of part's share, in percentage points. */
 double share_error(struct heat part, struct heat whole);
 
 /* Fails, saying how to get some, if the profile has no samples. what names the option or command. */

@@ -47,7 +47,7 @@ static bool is_near_heat(const GPtrArray *rows, guint index)
     for (guint i = index - MIN(index, NEIGHBOURS); i <= index + NEIGHBOURS && i < rows->len; i++) {
         const struct heat *heat = &((struct listed_instruction *)rows->pdata[i])->heat;
 
-        if (heat->count || heat->off_cpu_ns)
+        if (heat->count || heat->blocked_ns)
             return true;
     }
     return false;
@@ -148,9 +148,7 @@ static GPtrArray *sum_lines(const struct listing *listing)
             last = append_line(lines, at.file, at.line);
         while (last->at.line < at.line)
             last = append_line(lines, at.file, last->at.line + 1);
-        last->heat.count += instruction->heat.count;
-        last->heat.weight += instruction->heat.weight;
-        last->heat.off_cpu_ns += instruction->heat.off_cpu_ns;
+        heat_merge(&last->heat, instruction->heat);
     }
     return lines;
 }

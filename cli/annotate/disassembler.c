@@ -5,6 +5,7 @@
 #include "cli/util/error.h"
 
 #include <Zydis/Zydis.h>
+#include <string.h>
 
 struct disassembler {
     struct module_file *file;
@@ -103,6 +104,13 @@ static const char *name_target(struct disassembler *disassembler, const ZydisDec
     return symbols_function(disassembler->table, target)->name;
 }
 
+/* Zydis leaves out the star that assemblers want there. */
+static bool is_indirect(const ZydisDecodedInstruction *instruction, const ZydisDecodedOperand *operand)
+{
+    return (instruction->mnemonic == ZYDIS_MNEMONIC_CALL || instruction->mnemonic == ZYDIS_MNEMONIC_JMP) &&
+           operand->type != ZYDIS_OPERAND_TYPE_IMMEDIATE;
+}
+
 static struct disassembled disassemble(struct disassembler *disassembler, uint64_t address,
                                        const uint8_t *code, size_t bytes)
 {
@@ -120,10 +128,15 @@ static struct disassembled disassemble(struct disassembler *disassembler, uint64
     const char *target = name_target(disassembler, &instruction, operands, address);
     const ZydisInstructionCategory category = instruction.meta.category;
     const bool jumps = category == ZYDIS_CATEGORY_COND_BR || category == ZYDIS_CATEGORY_UNCOND_BR;
+    GString *line = g_string_new(text);
 
+    if (target)
+        g_string_append_printf(line, " <%s>", target);
+    if (is_indirect(&instruction, operands))
+        g_string_insert_c(line, strrchr(text, ' ') + 1 - text, '*');
     return (struct disassembled){address,
                                  instruction.length,
-                                 target ? g_strdup_printf("%s <%s>", text, target) : g_strdup(text),
+                                 g_string_free(line, FALSE),
                                  frame,
                                  .leaves = jumps || category == ZYDIS_CATEGORY_RET,
                                  .is_padding = instruction.mnemonic == ZYDIS_MNEMONIC_NOP,

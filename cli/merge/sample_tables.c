@@ -57,6 +57,7 @@ static const struct field sample_fields[] = {
     NUMBER(count),
     NUMBER(cpu_ns),
     NUMBER(off_cpu_ns),
+    NUMBER(blocked_ns),
     NUMBER(event_samples),
     NUMBER(events),
     {0},

@@ -32,6 +32,7 @@ void sample_add(struct sample *sum, const struct sample *addend)
     sum->count += addend->count;
     sum->cpu_ns += addend->cpu_ns;
     sum->off_cpu_ns += addend->off_cpu_ns;
+    sum->blocked_ns += addend->blocked_ns;
     sum->event_samples += addend->event_samples;
     sum->events += addend->events;
 }

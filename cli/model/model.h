@@ -189,6 +189,7 @@ struct sample {
     const struct place *place; /* the innermost */
     uint64_t count, cpu_ns;    /* taken while it ran, and the time that they stand for */
     uint64_t off_cpu_ns;       /* blocked or preempted there */
+    uint64_t blocked_ns;       /* the first of those alone */
     uint64_t event_samples, events;
 };
 

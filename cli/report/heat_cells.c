@@ -7,15 +7,14 @@ void add_heat_row(const struct report *report, struct table *table, struct heat 
 {
     bool is_text = report->options.format == REPORT_TEXT, shown = !is_text || part.count > 0;
     bool by_events = report_measures(report, MEASURES_EVENTS);
-    bool waited = is_text ? report_shows_waiting(report) && part.off_cpu_ns > 0
-                          : report_measures(report, MEASURES_OFF_CPU);
+    bool waited = is_text ? part.blocked_ns > 0 : report_measures(report, MEASURES_OFF_CPU);
     struct cell first[] = {
         cell_if(shown, share_cell(part.weight, whole.weight)),
         cell_if(shown, cell_styled(STYLE_DIM, cell_real(share_error(part, whole)))),
         cell_if(shown, cell_number(part.count)),
         cell_if(!by_events, cell_number(part.weight)),
         cell_if(shown && by_events, cell_number(part.weight)),
-        cell_if(waited, cell_number(part.off_cpu_ns)),
+        cell_if(waited, cell_number(part.blocked_ns)),
     };
     g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(struct cell));
 

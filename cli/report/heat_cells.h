@@ -10,7 +10,7 @@
         {"samples", "Samples", UNIT_COUNT, 3}, {"cpu_ns", NULL, UNIT_NS, 0},            \
         {"events", "Events", UNIT_COUNT, 1},                                            \
     {                                                                                   \
-        "off_cpu_ns", "Off CPU", UNIT_NS, 4                                             \
+        "blocked_ns", "Blocked", UNIT_NS, 4                                             \
     }
 
 /* Adds a row: the cells for part's share of whole, which text leaves blank if it has none, then the others.

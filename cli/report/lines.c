@@ -47,7 +47,7 @@ static gint hotter_first(gconstpointer one, gconstpointer other)
 
     if (left->weight != right->weight)
         return left->weight < right->weight ? 1 : -1;
-    return (left->off_cpu_ns < right->off_cpu_ns) - (left->off_cpu_ns > right->off_cpu_ns);
+    return (left->blocked_ns < right->blocked_ns) - (left->blocked_ns > right->blocked_ns);
 }
 
 /* Beside hooks, a sampled function need not have a context. */

@@ -19,6 +19,8 @@ enum {
     ENTER = 0xc8,
     LEAVE = 0xc9,
     GROUP_5 = 0xff,
+    MOVE_IF = TWO_BYTE + 0x40,
+    MOVE_FROM_VECTOR = TWO_BYTE + 0x7e,
 };
 
 /* The extensions of COMPUTE, which also number the rows of the first 64 opcodes; and one of GROUP_5. */
@@ -29,6 +31,7 @@ static const struct slot no_slot = {NO_REGISTER, 0};
 void path_start(struct path *path, uint64_t address)
 {
     path->address = address;
+    path->first_call = no_slot;
     path->stack = (struct slot){RSP, 0};
     path->frame = (struct slot){RBP, 0};
     for (unsigned number = 0; number < REGISTERS; number++)
@@ -159,6 +162,12 @@ void path_apply(struct path *path, const struct instruction *instruction)
     case EXCHANGE:
         assign(path, instruction->operand, no_slot);
         assign(path, instruction->direct, no_slot);
+        break;
+    case MOVE_IF ... MOVE_IF + 15:
+        assign(path, instruction->operand, no_slot);
+        break;
+    case MOVE_FROM_VECTOR:
+        assign(path, instruction->wide ? instruction->direct : NO_REGISTER, no_slot);
         break;
     case STORE:
     case LOAD:

@@ -77,6 +77,14 @@ static void put_off_branch(struct search *search, const struct path *path, uint6
     }
 }
 
+/* A function keeps the stack aligned for its calls, so it never makes one with the return address on top. A
+ * path that seems to has run past a call that does not return, and into the next function. */
+static bool is_own_return(const struct path *path)
+{
+    return path->stack.base != NO_REGISTER &&
+           (path->stack.base != path->first_call.base || path->stack.offset > path->first_call.offset);
+}
+
 static bool leads_to_goal(struct search *search, struct path *path)
 {
     for (; search->instructions_left > 0 && path->address != search->goal; search->instructions_left--) {
@@ -93,8 +101,10 @@ static bool leads_to_goal(struct search *search, struct path *path)
 
         if (flow == FLOW_BRANCH || flow == FLOW_JUMP)
             put_off_branch(search, path, path->address + (uint64_t)instruction.immediate);
+        if (flow == FLOW_CALL && path->first_call.base == NO_REGISTER)
+            path->first_call = path->stack;
         if (flow == FLOW_RETURN)
-            return !search->goal && path->stack.base != NO_REGISTER;
+            return !search->goal && is_own_return(path);
         if (flow == FLOW_JUMP || flow == FLOW_STOP || (flow == FLOW_CALL && search->daring < PAST_CALLS) ||
             (flow == FLOW_COMPUTED_JUMP && search->daring < PAST_COMPUTED_JUMPS))
             return false;

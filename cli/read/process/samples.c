@@ -74,7 +74,7 @@ static bool read_tally(struct code *code, const struct tally_record *tally, stru
         *sample = (struct sample){
             .count = count, .cpu_ns = amount, .off_cpu_ns = whole_number((double)tally->values[2])};
     else if (tally->kind == TALLY_WAITING)
-        *sample = (struct sample){.off_cpu_ns = amount};
+        *sample = (struct sample){.off_cpu_ns = amount, .blocked_ns = amount};
     else if (tally->kind == TALLY_EVENTS)
         *sample = (struct sample){.event_samples = count, .events = amount};
     else

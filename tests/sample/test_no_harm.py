@@ -1,0 +1,49 @@
+"""A sampled program behaves as it does on its own."""
+
+import pytest
+from support import limbtrace, run
+from support.samples import sample
+from support.scenario import SCENARIOS
+
+HIGHEST_RATE = ["--rate", "20000"]
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario.name)
+def test_scenario_is_unchanged(scenario):
+    program = scenario.build("-O2")
+    alone = run(program, status=scenario.status, timeout=60)
+    sampled = limbtrace("record", "--mode", "sample", *HIGHEST_RATE, program, status=scenario.status, timeout=60)
+    assert sampled.stdout == alone.stdout
+
+
+@pytest.mark.parametrize("options", [[], ["--sampler", "timer"], ["--event", "page-faults", "--event-period", "1"]], ids=str)
+def test_samples_in_malloc_dlopen_fork_throws_handlers_and_waits(program, options):
+    report = sample(program("stress.cc"), 700, options=HIGHEST_RATE + options, timeout=60)
+    assert report.run.stdout == "unharmed\n"
+    assert report.json["samples"] > 0
+
+
+def test_program_keeps_its_signal_descriptors_single_thread_and_status(program):
+    alone = run(program("manners.c"), status=7)
+    report = sample(program("manners.c"), status=7, timeout=60)
+    assert report.run.stdout == alone.stdout
+    assert "main;after_reset" in report.contexts
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_sanitized_program_is_sampled(program, sanitizer):
+    shapes = program("shapes.c", f"-fsanitize={sanitizer}")
+    if run(shapes, status=None).returncode != 0:
+        pytest.skip(f"the {sanitizer} sanitizer does not run here")
+    assert "nap" in sample(shapes, "waiting").functions
+
+
+def test_static_program_is_explained(program):
+    result = limbtrace("record", "--mode", "sample", program("shapes.c", "-static"))
+    assert "is linked statically, so the sampler cannot be loaded into it" in result.stderr
+    assert "Link it without -static" in limbtrace("report", status=1).stderr
+
+
+@pytest.mark.parametrize("option", ["--rate=0", "--rate=20001", "--rate=1k", "--event=cycle", "--event=r", "--sampler=x"])
+def test_bad_option_is_refused(option):
+    assert option.split("=")[0] + " takes" in limbtrace("record", option, "true", status=2).stderr

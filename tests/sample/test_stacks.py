@@ -1,0 +1,144 @@
+"""Samples land under the right callers, in every thread and child, and stand for the right time."""
+
+import pytest
+from support import BUILD, LIMBTRACE, WORKLOADS, Report, limbtrace, run
+from support.samples import cpu_ms, sample
+
+
+def about(ms):
+    """A tick more or less at each end, and whatever the host takes from a virtual machine."""
+    return pytest.approx(ms, abs=12, rel=0.3)
+
+
+def test_callers_share_the_time_of_their_callee(program, perf_events):
+    report = sample(program("shapes.c"), "shares")
+    assert cpu_ms(report.contexts["main;shares;light;spin"]) == about(50)
+    assert cpu_ms(report.contexts["main;shares;heavy;spin"]) == about(150)
+    sampling = report.json["sampling"]
+    assert (sampling["method"], sampling["asked_hz"]) == ("perf_event_open", 1000)
+    assert sampling["reached_hz"] == pytest.approx(1e9 * report.json["samples"] / sampling["cpu_ns"], abs=1)
+    assert report.functions["spin"]["calls"] is None
+    assert 0 < report.functions["light"]["error_ns"] < report.json["error_ns"]
+    assert "by perf_event_open, 1,000 Hz asked" in limbtrace("report").stdout
+
+
+def test_rate_changes_the_count_and_not_the_time(program, perf_events):
+    report = sample(program("shapes.c"), "shares", options=["--rate", "250"])
+    assert 30 <= report.json["samples"] <= 75
+    assert cpu_ms(report.functions["shares"]) == about(200)
+
+
+def test_timers_stand_in_where_perf_event_open_is_refused(program):
+    result = run(program("without_perf.c"), LIMBTRACE, "record", "--mode", "sample", program("shapes.c"), "shares")
+    assert "perf_event_open failed (Operation not permitted), so CPU timers" in result.stderr
+    report = Report()
+    assert report.json["sampling"]["method"] == "CPU timers"
+    assert cpu_ms(report.functions["shares"]) == about(200)
+    assert cpu_ms(report.functions["heavy"]) > cpu_ms(report.functions["light"])
+
+
+def test_time_in_the_kernel_goes_to_the_system_call(program):
+    report = sample(program("shapes.c"), "kernel")
+    assert cpu_ms(report.contexts["main;kernel;in_kernel"]) == pytest.approx(150, rel=0.5)
+    assert cpu_ms(report.contexts["main;kernel;heavy"]) == about(150)
+
+
+def test_threads_and_children_are_sampled_even_with_signals_blocked(program):
+    report = sample(program("shapes.c"), "family")
+    for path in ["deaf_worker;light", "standard_worker;light", "main;family;in_child;light"]:
+        assert cpu_ms(report.contexts[path]) == about(50)
+    assert len(report.json["processes"]) == 2
+
+
+@pytest.mark.parametrize("flags", [(), ("-O0",)], ids=["optimised", "frame pointers"])
+def test_waiting_is_charged_to_the_blocked_stack(program, flags):
+    report = sample(program("shapes.c", *flags), "waiting")
+    nap = report.contexts["main;waiting;nap"]
+    assert nap["off_cpu_ns"] > 150e6 and cpu_ms(nap) < 10
+
+
+def test_report_says_when_waiting_is_left_out(program):
+    report = sample(program("shapes.c"), "waiting", options=["--no-waits"])
+    assert "the time that threads were blocked is left out" in report.warnings
+    assert report.functions.get("nap", {"total_ns": 0})["total_ns"] < 150e6
+
+
+def test_inlined_frames_are_restored_or_folded(program):
+    report = sample(program("shapes.c"), "inlining")
+    assert cpu_ms(report.contexts["main;inlining;inner;spin"]) == about(40)
+    assert "main;inlining;spin" in Report("--fold-inlined").contexts
+
+
+def test_recursion_is_folded_and_counted_once(program):
+    report = sample(program("shapes.c"), "recursion")
+    busy = report.contexts["main;recursion;even;light"]["total_ns"]
+    assert max(path.count(";") for path in report.contexts if "spin;" not in path) <= 5
+    for name in ["even", "odd"]:
+        assert busy <= report.functions[name]["total_ns"] <= report.functions["recursion"]["total_ns"]
+
+
+def test_stack_past_the_limit_is_cut_off_and_its_cost_bounded(program):
+    report = sample(program("shapes.c"), "abyss", options=["--rate", "20000"])
+    assert "[cut off]" in next(path for path in report.contexts if path.endswith("spin"))
+    assert not any(path.startswith("main") and path.endswith("spin") for path in report.contexts)
+    assert report.json["sampling"]["cut_off_samples"] > 0
+
+
+def test_handler_nests_under_the_frame_that_it_interrupts(program):
+    report = sample(program("shapes.c"), "signalled")
+    (path,) = (path for path in report.contexts if path.endswith("handler;light;spin"))
+    assert path.startswith("main;signalled;")
+    assert any(site["by_signal"] for site in report.json["call_sites"])
+
+
+def test_coroutine_has_a_complete_stack_of_its_own(program):
+    assert cpu_ms(sample(program("shapes.c"), "coroutine").contexts["light;spin"]) == about(50)
+
+
+def test_samples_survive_sigkill(program):
+    assert cpu_ms(sample(program("shapes.c"), "crash", status=137).contexts["main;crash;light"]) == about(50)
+
+
+def test_samples_past_the_limit_are_counted_as_lost(program):
+    report = sample(program("shapes.c"), "shares", options=["--max-contexts", "2"])
+    assert report.json["sampling"]["lost_samples"] > 0
+    assert "samples were lost: a thread reached the limit on contexts" in report.warnings
+
+
+def test_assembly_without_tables_gets_its_caller_or_none(program):
+    report = sample(program("shapes.c"), "assembly", options=["--rate", "5000"])
+    paths = {path for path in report.contexts if path.endswith(("bare", "lost"))}
+    assert paths - {"main;assembly;lost"} == {"main;assembly;bare", "[cut off];lost"}
+    assert report.contexts["[cut off];lost"]["samples"] >= 0.9 * report.functions["lost"]["samples"]
+
+
+def test_stock_libgmp_reaches_main(program):
+    report = sample(program(WORKLOADS / "mpz_or_mpf.c", "-lgmp"))
+    under_main = sum(row["samples"] for path, row in report.contexts.items() if path.startswith("main"))
+    assert under_main >= 0.97 * report.json["samples"]
+    assert cpu_ms(report.contexts["main;mpf_mul;mpn_mul"]) > cpu_ms(report.contexts["main;mpz_mul;mpn_mul"]) > 0
+
+
+def test_stripped_code_is_grouped_by_unwind_range(program):
+    shapes = program("shapes.c")
+    run("strip", "-o", "stripped", shapes)
+    (address,) = (line.split()[0] for line in run("nm", shapes).stdout.splitlines() if line.endswith(" spin"))
+    report = sample("./stripped", "shares")
+    assert cpu_ms(report.functions[f"stripped+{int(address, 16):#x}"]) == about(200)
+    assert "stripped is stripped" in report.warnings and "LIMBTRACE_DEBUG_PATH" in report.warnings
+
+
+def read_code(*arguments):
+    output = run(BUILD / "tests/sample/programs/read_code", *arguments).stdout
+    return [int(count) for count in output.splitlines()[-1].split()], output
+
+
+def test_instruction_lengths_agree_with_zydis():
+    (agreed, refused, wrong), output = read_code("lengths")
+    assert agreed > 500_000 and refused < 100 and wrong == 0, output
+
+
+def test_frames_read_from_code_agree_with_unwind_tables():
+    """The rest follow a call that does not return, and are left to the check of the return address."""
+    (agreed, refused, wrong), output = read_code("frames", "libgmp.so.10")
+    assert agreed > 5000 and refused < agreed / 50 and wrong < agreed / 500, output

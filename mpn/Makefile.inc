@@ -39,7 +39,7 @@ MPN_M4 = \
     mpn/x86_64/adx/sqr_basecase.asm \
     mpn/x86_64/avx2/popcount.asm \
     mpn/x86_64/avx2/shift.asm
-EXTRA_DIST += $(MPN_M4)
+EXTRA_DIST += $(MPN_M4) mpn/mark-lines.awk
 
 # A fat GMP keeps pointers into the library, so it is never unloaded.
 MPN_LINK = -version-info 0:0:0 -Wl,-Bsymbolic-functions -Wl,-z,nodelete
@@ -62,8 +62,9 @@ nodist_liblimbtrace_mpn_la_SOURCES = mpn/kernels.s
 nodist_liblimbtrace_mpn_instrument_la_SOURCES = mpn/kernels-instrument.s
 CLEANFILES += mpn/kernels.s mpn/kernels-instrument.s
 
-MPN_EXPAND = $(AM_V_GEN)$(MKDIR_P) mpn && (cd $(srcdir) && $(M4) -E -DLIMBTRACE_PROFILING=$(1) $(MPN_M4)) >$@.new && \
-    mv $@.new $@
+MPN_EXPAND = $(AM_V_GEN)$(MKDIR_P) mpn && (cd $(srcdir) && $(AWK) -f mpn/mark-lines.awk $(MPN_M4)) | \
+    $(M4) -E -DLIMBTRACE_PROFILING=$(1) >$@.new && \
+    $(AWK) -v root='$(srcdir)' -f $(srcdir)/mpn/mark-lines.awk $@.new >$@ && rm $@.new
 
 mpn/kernels.lo mpn/kernels-instrument.lo: AM_CCASFLAGS = $(MPN_CCASFLAGS)
 

@@ -17,7 +17,7 @@ static void forget_parent(void)
     this_process.process = NULL;
 }
 
-__attribute__((constructor(101))) void life_begin(void)
+void life_begin(void)
 {
     int saved_errno = errno;
     struct process *process = process_get();

@@ -3,6 +3,7 @@
 #include "libtrace/system/text.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <libunwind-x86_64.h>
 
 #define LIBRARY "libunwind-x86_64.so.8"
@@ -83,6 +84,25 @@ static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t
     return 0;
 }
 
+/* On its first use libunwind opens a pipe, to test addresses in a way that our accessors replace. The program
+ * must not see it, so it is closed again: it has the two lowest numbers that were free. */
+static void use_once(void)
+{
+    struct registers none = {.known = 0};
+    struct target target = {NULL, &none};
+    unw_cursor_t cursor;
+    int ends[2] = {-1, -1};
+
+    SYSTEM(pipe2, ends, O_CLOEXEC);
+    SYSTEM(close, ends[0]);
+    SYSTEM(close, ends[1]);
+    library.init_remote(&cursor, library.space, &target);
+    for (int i = 0; i < 2; i++) {
+        if (SYSTEM(fcntl, ends[i], F_GETPIPE_SZ) > 0)
+            SYSTEM(close, ends[i]);
+    }
+}
+
 const char *libunwind_load(void)
 {
     static unw_accessors_t accessors = {.find_proc_info = find_procedure,
@@ -97,7 +117,10 @@ const char *libunwind_load(void)
         return dlerror();
     FUNCTIONS(FIND)
     library.space = found ? library.create_addr_space(&accessors, 0) : NULL;
-    return library.space ? NULL : LIBRARY " lacks a function, or memory";
+    if (!library.space)
+        return LIBRARY " lacks a function, or memory";
+    use_once();
+    return NULL;
 }
 
 struct wish {

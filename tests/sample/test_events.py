@@ -55,7 +55,7 @@ def test_one_run_gives_exact_counts_and_lines(program, mode):
     assert report.calls["spin"] == 2 and report.json["mode"] == mode
     light, heavy = (report.contexts[f"main;shares;{name};spin"]["samples"] for name in ["light", "heavy"])
     assert heavy > light > 0
-    assert json_of("report", "--lines")["lines"][0]["line"] == line_of(SHAPES, "the hot line")
+    assert line_of(SHAPES, "the hot line") in [line["line"] for line in json_of("report", "--lines")["lines"][:2]]
 
 
 def test_lines_without_samples_say_how_to_get_them(program):

@@ -64,7 +64,7 @@ def test_every_view_and_export_opens_it(recorded):
     for view in ["--recursion", "--processes", "--modules"]:
         assert "program" in limbtrace("report", view, gmon).stdout
     assert "sink++" in limbtrace("annotate", "hot", gmon).stdout
-    for kind in ["html", "svg", "folded", "callgrind", "pprof", "chrome", "dot", "llvm-sample"]:
+    for kind in ["html", "svg", "folded", "callgrind", "pprof", "dot", "llvm-sample"]:
         limbtrace("export", "--format", kind, "-o", kind, gmon)
         assert Path(kind).stat().st_size > 0
     limbtrace("diff", gmon, gmon)

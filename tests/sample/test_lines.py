@@ -1,7 +1,9 @@
 """report --lines and annotate."""
 
 import math
+import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -58,7 +60,7 @@ def test_whatever_is_missing_leaves_the_rest_and_a_hint():
     text = limbtrace("annotate", "spin").stdout
     assert "sink += i; /* the hot?[2J line */\n" in text
 
-    source.touch()
+    os.utime(source, (0, time.time() + 10))
     assert "has changed since the recording" in limbtrace("annotate", "spin").stdout
     shutil.move(source, "elsewhere.c")
     text = limbtrace("annotate", "spin", "--full").stdout

@@ -45,9 +45,9 @@ static __attribute__((noinline)) void after_reset(void)
 
 int main(void)
 {
-    printf("single-threaded %d, descriptors %d\n", __libc_single_threaded, count_descriptors());
     printf("default action %d\n", signal(SIGURG, count_urgent) == SIG_DFL);
     spin();
+    printf("single-threaded %d, descriptors %d\n", __libc_single_threaded, count_descriptors());
     (void)raise(SIGURG);
     printf("urgent signals %d\n", urgent_signals);
     after_reset();

@@ -47,7 +47,8 @@ cli_libcli_a_SOURCES += \
     cli/symbols/dwarf_index.c cli/symbols/elf_index.c cli/symbols/module_file.c cli/symbols/names.c \
     cli/symbols/resolver.c cli/symbols/spans.c cli/symbols/store.c cli/symbols/symbols.c
 
-cli_libcli_a_SOURCES += cli/commands/control.c cli/control/live.c
+cli_libcli_a_SOURCES += cli/commands/control.c cli/control/live.c cli/merge/memory_tables.c \
+    cli/read/process/filters.c cli/read/process/heap.c cli/report/memory.c
 
 include cli/pgo/Makefile.inc
 

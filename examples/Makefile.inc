@@ -8,11 +8,15 @@ GMP_EXAMPLE_LINK = $(EXAMPLE_LINK) $(if $(FOR_GPROF),-static)
 GMP_EXAMPLE_PARTS = libtrace/link/kernels_anchor.o liblimbtrace-mpn.la \
     $(if $(filter instrument,$(PROFILING_MODE)),$(TRACER_LDADD))
 
-# This one shows the tracer's API, so it has hooks in every mode.
-noinst_PROGRAMS += examples/embed
+# These show the tracer's API, so they have hooks in every mode.
+noinst_PROGRAMS += examples/embed examples/server
 examples_embed_CFLAGS = $(AM_CFLAGS) -finstrument-functions
 examples_embed_LDFLAGS = -no-install
 examples_embed_LDADD = $(TRACER_LDADD)
+
+examples_server_CFLAGS = $(examples_embed_CFLAGS)
+examples_server_LDFLAGS = -no-install
+examples_server_LDADD = $(TRACER_LDADD)
 
 if HAVE_GMP
 noinst_PROGRAMS += examples/multiply examples/pi

@@ -10,8 +10,11 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/api/control.c \
     libtrace/api/save.c \
     libtrace/api/threads.c \
+    libtrace/api/walk.c \
     libtrace/api/zones.c \
     libtrace/clock/clock.c \
+    libtrace/filter/filter.c \
+    libtrace/filter/patterns.c \
     libtrace/format/mpi_job.c \
     libtrace/format/events.c \
     libtrace/format/run.c \
@@ -23,6 +26,9 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/hooks/sampled.c \
     libtrace/hooks/slow.c \
     libtrace/hooks/verify.c \
+    libtrace/names/catalog.c \
+    libtrace/names/lines.c \
+    libtrace/names/plain.c \
     libtrace/process/archive.c \
     libtrace/process/file.c \
     libtrace/process/jumps.c \
@@ -84,3 +90,4 @@ libtrace_liblimbtrace_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
 EXTRA_libtrace_liblimbtrace_la_DEPENDENCIES = libtrace/exports.map
 
 include libtrace/sample/Makefile.inc
+include libtrace/memory/Makefile.inc

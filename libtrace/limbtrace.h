@@ -106,7 +106,8 @@ typedef int limbtrace_visitor(const struct limbtrace_context *context, void *dat
 
 /* Shows visit the contexts of each thread in turn, every context just before its descendants. They are valid
  * until it returns. It sees a copy, so threads run on, and it may itself be instrumented. If it returns
- * anything but 0, the walk ends with that value. Fails with ENODATA if recording has never been on. */
+ * anything but 0, the walk ends with that value. Fails with ENODATA if recording has never been on, and with
+ * ENOTSUP in sample mode. */
 LIMBTRACE_API_ int limbtrace_walk(limbtrace_visitor *visit, void *data)
     LIMBTRACE_OR_((void)visit; (void)data; return 0);
 

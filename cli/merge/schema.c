@@ -86,6 +86,23 @@ const struct stored_table profile_table = {"profile", sizeof(struct profile), pr
 const struct stored_table warnings_table = {"warnings", sizeof(struct warning_row), warning_fields,
                                             list_warnings, add_warning};
 
+LIST_ARRAY(filters)
+
+#define ROW struct filter
+static const struct field filter_fields[] = {STRING(option), STRING(pattern), FLAG(matched), {0}};
+#undef ROW
+
+static void *add_filter(struct merging *merging, void *row)
+{
+    struct filter *stored = row, *sum = profile_filter(merging->profile, stored->option, stored->pattern);
+
+    sum->matched |= stored->matched;
+    return sum;
+}
+
+static const struct stored_table filters_table = {"filters", sizeof(struct filter), filter_fields,
+                                                  list_filters, add_filter};
+
 const struct stored_table *const stored_tables[TABLES] = {
     [TABLE_PROFILE] = &profile_table,   [TABLE_WARNINGS] = &warnings_table,
     [TABLE_MODULES] = &modules_table,   [TABLE_FUNCTIONS] = &functions_table,
@@ -94,5 +111,6 @@ const struct stored_table *const stored_tables[TABLES] = {
     [TABLE_THREADS] = &threads_table,   [TABLE_SLOWEST] = &slowest_table,
     [TABLE_TIMELINE] = &timeline_table, [TABLE_RANK_SHARES] = &rank_shares_table,
     [TABLE_SAMPLING] = &sampling_table, [TABLE_PLACES] = &places_table,
-    [TABLE_SAMPLES] = &samples_table,
+    [TABLE_SAMPLES] = &samples_table,   [TABLE_ALLOCATION_SITES] = &allocations_table,
+    [TABLE_FILTERS] = &filters_table,
 };

@@ -28,6 +28,8 @@ enum table_id {
     TABLE_SAMPLING,
     TABLE_PLACES,
     TABLE_SAMPLES,
+    TABLE_ALLOCATION_SITES,
+    TABLE_FILTERS,
     TABLES,
 };
 

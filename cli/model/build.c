@@ -5,7 +5,19 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum element { MODULE, FUNCTION, CONTEXT, CALL_SITE, SIZE_ROW, RANK_SHARE, PLACE, SAMPLE, WARNING };
+enum element {
+    MODULE,
+    FUNCTION,
+    CONTEXT,
+    CALL_SITE,
+    SIZE_ROW,
+    RANK_SHARE,
+    PLACE,
+    SAMPLE,
+    ALLOCATION_SITE,
+    FILTER,
+    WARNING
+};
 
 /* Strings are interned, so every identity is a few words. */
 struct identity {
@@ -88,6 +100,8 @@ struct profile *profile_new(void)
         .rank_shares = g_ptr_array_new_with_free_func(g_free),
         .places = g_ptr_array_new_with_free_func(g_free),
         .samples = g_ptr_array_new_with_free_func(g_free),
+        .allocation_sites = g_ptr_array_new_with_free_func(g_free),
+        .filters = g_ptr_array_new_with_free_func(g_free),
         .index = g_new(struct profile_index, 1),
     };
     profile->index->strings = g_string_chunk_new(1 << 16);
@@ -108,6 +122,8 @@ void profile_free(struct profile *profile)
     g_ptr_array_unref(profile->timeline);
     g_ptr_array_unref(profile->rank_shares);
     g_ptr_array_unref(profile->samples);
+    g_ptr_array_unref(profile->allocation_sites);
+    g_ptr_array_unref(profile->filters);
     g_ptr_array_unref(profile->places);
     g_string_chunk_free(profile->index->strings);
     g_hash_table_unref(profile->index->elements);
@@ -295,6 +311,39 @@ struct sample *profile_sample(struct profile *profile, const struct sample *desc
                               .address = description->address,
                               .place = description->place};
     return remember(profile, identity, append(&profile->samples, sample, g_free));
+}
+
+struct allocation_site *profile_add_allocations(struct profile *profile,
+                                                const struct allocation_site *description)
+{
+    const struct identity *identity =
+        IDENTITY(ALLOCATION_SITE, WORD(description->context), description->allocator,
+                 WORD(description->module), description->address);
+    struct allocation_site *site = recall(profile, identity);
+
+    if (site) {
+        site->allocations += description->allocations;
+        site->bytes += description->bytes;
+        site->peak_bytes += description->peak_bytes;
+        site->live_blocks += description->live_blocks;
+        site->live_bytes += description->live_bytes;
+        return site;
+    }
+    site = g_memdup2(description, sizeof *site);
+    site->caller = profile_string(profile, site->caller);
+    site->source.file = profile_string(profile, site->source.file);
+    return remember(profile, identity, append(&profile->allocation_sites, site, g_free));
+}
+
+struct filter *profile_filter(struct profile *profile, const char *option, const char *pattern)
+{
+    struct filter kept = {profile_string(profile, option), profile_string(profile, pattern), false};
+    const struct identity *identity = IDENTITY(FILTER, WORD(kept.option), WORD(kept.pattern));
+    struct filter *filter = recall(profile, identity);
+
+    return filter ? filter
+                  : remember(profile, identity,
+                             append(&profile->filters, g_memdup2(&kept, sizeof kept), g_free));
 }
 
 struct process *profile_add_process(struct profile *profile)

@@ -39,6 +39,12 @@ const struct place *profile_place(struct profile *profile, const struct place *d
 /* Identity: context, module, address and place. */
 struct sample *profile_sample(struct profile *profile, const struct sample *description);
 
+/* Adds the description's sums too. Identity: context, allocator, module and address. */
+struct allocation_site *profile_add_allocations(struct profile *profile,
+                                                const struct allocation_site *description);
+
+struct filter *profile_filter(struct profile *profile, const char *option, const char *pattern);
+
 struct process *profile_add_process(struct profile *profile);
 struct thread *profile_add_thread(struct profile *profile, struct process *process);
 

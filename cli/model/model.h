@@ -30,6 +30,7 @@ enum measure {
     MEASURES_SAMPLES = 16,
     MEASURES_SIZES = 32,
     MEASURES_TIMELINE = 64,
+    MEASURES_MEMORY = 128,
     MEASURES_EVENTS = 1 << 12, /* profile.sampling.event */
 };
 
@@ -205,6 +206,26 @@ struct sampling {
     const char *event;        /* what was sampled beside time, or NULL */
 };
 
+/* The blocks that one instruction asked an allocator for in one context. */
+struct allocation_site {
+    struct context *context; /* NULL outside traced calls */
+    unsigned allocator;      /* enum allocator */
+    struct module *module;
+    uint64_t address;   /* ELF virtual address inside the call instruction */
+    const char *caller; /* the function there, traced or not; NULL if unknown */
+    struct source_line source;
+    bool kept_by_runtime; /* its live blocks are no leaks */
+    uint64_t allocations, bytes;
+    uint64_t peak_bytes;              /* what it held when its process held the most */
+    uint64_t live_blocks, live_bytes; /* at the end */
+};
+
+/* An option of `record` that chose which calls to keep. */
+struct filter {
+    const char *option, *pattern;
+    bool matched;
+};
+
 struct profile {
     const char *mode;   /* "exact", "count", ... */
     unsigned measures;  /* enum measure */
@@ -235,6 +256,8 @@ struct profile {
     GPtrArray *places;  /* a host comes before what was inlined into it */
     GPtrArray *samples; /* struct sample, in no order */
     struct sampling sampling;
+
+    GPtrArray *allocation_sites, *filters;
 
     /* Derived. figures.total_ns is time summed over the threads, inside traced calls. */
     struct figures figures;

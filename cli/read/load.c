@@ -3,6 +3,7 @@
 #include "cli/model/build.h"
 #include "cli/read/journal.h"
 #include "cli/read/load_run.h"
+#include "cli/read/process/filters.h"
 #include "cli/read/sample_warnings.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
@@ -166,9 +167,12 @@ struct profile *profile_load(const char *path, const struct load_options *option
     if (!profile_load_into(profile, path, options, error))
         return NULL;
     warn_of_lost_calls(profile);
+
+    const char *idle_filter = warn_of_idle_filters(profile);
+
     profile_finish(profile);
     warn_of_sample_gaps(profile, &options->read);
-    if (profile->contexts->len > 0 || profile_lost_calls(profile) > 0)
+    if (profile->contexts->len > 0 || profile->allocation_sites->len > 0 || profile_lost_calls(profile) > 0)
         return g_steal_pointer(&profile);
 
     const char *damage = NULL;
@@ -180,6 +184,10 @@ struct profile *profile_load(const char *path, const struct load_options *option
         fail(error, "no calls could be read: %s", damage);
     else if (options->read.program || options->read.thread)
         blame_filters(path, options, error);
+    else if (idle_filter)
+        fail(error, "no calls were recorded: %s", idle_filter);
+    else if (profile->filters->len > 0 && profile->threads->len > 0)
+        fail(error, "no calls were recorded: the filters left out every one\n  Record with wider filters.");
     else
         explain_empty_run(profile_path(path), options, error);
     return NULL;

@@ -3,6 +3,8 @@
 #include "cli/model/build.h"
 #include "cli/read/process/compensate.h"
 #include "cli/read/process/estimate.h"
+#include "cli/read/process/filters.h"
+#include "cli/read/process/heap.h"
 #include "cli/read/process/samples.h"
 #include "cli/read/process/sampling.h"
 #include "cli/read/process/timeline.h"
@@ -238,6 +240,9 @@ static void add_threads(struct reader *reader, const char *program, const struct
         }
         (reader->image.header.mode == MODE_SAMPLE ? add_sampled_thread : add_hooked_thread)(reader, listed);
     }
+    add_filters(reader->profile, &reader->image);
+    if (reader->process && !reader->options->thread)
+        add_heap(reader->profile, reader->code, &reader->image, reader->options->fold_inlined);
     for (int loss = 0; loss < LOSSES; loss++)
         reader->profile->lost_calls[loss] += reader->image.header.lost_calls[loss];
 }

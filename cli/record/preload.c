@@ -2,6 +2,7 @@
 
 #include "cli/util/error.h"
 #include "libtrace/format/run.h"
+#include "libtrace/memory/family.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -79,18 +80,36 @@ static void extend_list(char ***environment, const char *variable, const char *i
     *environment = g_environ_setenv(*environment, variable, list, TRUE);
 }
 
+static bool preload(char ***environment, const char *library, bool at_front, GError **error)
+{
+    g_autofree char *plain = strpbrk(library, " :$") ? link_plainly(library, error) : g_strdup(library);
+
+    if (plain)
+        extend_list(environment, "LD_PRELOAD", plain, at_front);
+    return plain != NULL;
+}
+
+/* It must come before any allocator that is preloaded too. */
+static bool preload_malloc_names(char ***environment, const char *tracer, GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(tracer);
+    const char *relative = g_str_has_suffix(directory, "/.libs") ? "../memory/" MALLOC_NAMES_LIBRARY
+                                                                 : "limbtrace/" MALLOC_NAMES_LIBRARY;
+    g_autofree char *library = g_canonicalize_filename(relative, directory);
+
+    if (access(library, R_OK) != 0)
+        return fail(error, "--memory needs %s: %s\n  Install limbtrace again.", library, g_strerror(errno));
+    return preload(environment, library, true, error);
+}
+
 bool preload_tracer(char ***environment, GError **error)
 {
     g_autofree char *tracer = find_tracer(error);
+    bool counts_memory = g_strcmp0(environment_value(*environment, "LIMBTRACE_MEMORY"), "1") == 0;
 
-    if (!tracer)
+    if (!tracer || !preload(environment, tracer, false, error) ||
+        (counts_memory && !preload_malloc_names(environment, tracer, error)))
         return false;
-
-    g_autofree char *plain = strpbrk(tracer, " :$") ? link_plainly(tracer, error) : g_strdup(tracer);
-
-    if (!plain)
-        return false;
-    extend_list(environment, "LD_PRELOAD", plain, false);
     /* A shared AddressSanitizer ends the program if any library is loaded before it. */
     extend_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", true);
     return true;

@@ -91,12 +91,22 @@ static void describe_overhead(const struct report *report, GString *line)
         g_string_append_printf(line, "removed to within %s", format_ns(profile->figures.error_ns).text);
 }
 
+static void describe_filters(const struct report *report, GString *line)
+{
+    FOR_EACH (struct filter, filter, report->profile->filters) {
+        g_autofree char *word = text_for_shell(filter->pattern);
+
+        g_string_append_printf(line, "%s--%s %s", line->len ? " " : "", filter->option, word);
+    }
+}
+
 void write_text_heading(struct report *report)
 {
     static const struct {
         const char *label;
         void (*describe)(const struct report *report, GString *line);
     } lines[] = {{"Run       ", describe_run},
+                 {"Filters   ", describe_filters},
                  {"Time      ", describe_time},
                  {"Overhead  ", describe_overhead},
                  {"Samples   ", describe_sampling},
@@ -166,6 +176,11 @@ void write_json_heading(struct report *report)
     json_uint_or_null(json, "overhead_ns", timed, whole_overhead_ns(profile));
     json_uint_or_null(json, "setup_ns", timed, profile->setup_ns);
     write_json_sampling(report);
+
+    g_autoptr(GString) filters = g_string_new(NULL);
+
+    describe_filters(report, filters);
+    json_string(json, "filters", filters->len ? filters->str : NULL);
     write_strings(json, "warnings", profile->warnings);
     write_strings(json, "hints", hints);
 }

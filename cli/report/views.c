@@ -17,6 +17,7 @@ const struct view views[] = {
     {"sizes", NULL, view_sizes, MEASURES_SIZES, "Calls and time by operand size, and each algorithm's sizes"},
     {"slowest", NULL, view_slowest, MEASURES_DURATIONS, "The slowest single calls"},
     {"lines", NULL, view_lines, 0, "The lines of source with the most samples"},
+    {"memory", NULL, view_memory, 0, "Allocations, bytes, peak and leaks, from record --memory"},
     {"overhead", NULL, view_overhead, MEASURES_TIME | MEASURES_CALLS, "What each function's hooks cost"},
     {"exclude-flags", NULL, view_exclude_flags, MEASURES_TIME | MEASURES_CALLS,
      "Only the gcc flags that would remove the most overhead"},

@@ -34,6 +34,7 @@ view_function view_modules;
 view_function view_sizes;
 view_function view_slowest;
 view_function view_lines;
+view_function view_memory;
 view_function view_overhead;
 view_function view_exclude_flags;
 

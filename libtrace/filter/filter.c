@@ -64,7 +64,8 @@ static ALWAYS_INLINE struct judged_function *find_function(const struct filter *
 
 static ALWAYS_INLINE bool holds(const struct worker *worker, const struct judged_function *judged)
 {
-    return judged && (!judged->unloadable_module || module_is_loaded(worker->tree.file, judged->unloadable_module));
+    return judged &&
+           (!judged->unloadable_module || module_is_loaded(worker->tree.file, judged->unloadable_module));
 }
 
 static enum verdict verdict_for(const struct process_record *header, unsigned matches)
@@ -142,9 +143,9 @@ static ALWAYS_INLINE bool is_known_left_out(const struct worker *worker, uint64_
 {
     const struct judged_function *judged = find_function(worker->filter, function);
 
-    return holds(worker, judged) &&
-           (judged->verdict == LEFT_OUT || (judged->verdict == KEPT_INSIDE &&
-                                            worker->tree.record->top == worker->root && !worker->parked->count));
+    return holds(worker, judged) && (judged->verdict == LEFT_OUT ||
+                                     (judged->verdict == KEPT_INSIDE &&
+                                      worker->tree.record->top == worker->root && !worker->parked->count));
 }
 
 static uint64_t hash_of_deep_call(const void *entry)
@@ -175,7 +176,7 @@ static void learn_deep_call(struct worker *worker, const struct hook *hook)
 
     if (!call && table_reserve(&worker->filter->deep_calls, &worker->tree.scratch, hash_of_deep_call) &&
         (call = arena_allocate(&worker->tree.scratch, sizeof *call))) {
-        *call = (struct deep_call){top->edge, hook->hook_return, hook->call_site, {INT32_MAX, INT32_MIN}};
+        *call = (struct deep_call){top->edge, hook->hook_return, hook->call_site, {0}};
         table_add(worker->filter->deep_calls, hash_of_deep_call(call), call);
     }
     if (call)

@@ -7,7 +7,8 @@
 /* Longer names and paths are cut. The buffer is on the program's stack. */
 enum { LONGEST_TEXT_BYTES = 1024 };
 
-static void store_pattern(struct process_file *file, enum filter_kind kind, const char *start, const char *end)
+static void store_pattern(struct process_file *file, enum filter_kind kind, const char *start,
+                          const char *end)
 {
     while (start < end && (unsigned char)*start <= ' ')
         start++;

@@ -6,6 +6,8 @@
 
 #include "libtrace/format/format.h"
 
+#include <stdbool.h>
+
 enum gate {
     GATE_EXACT, /* exact mode on the time-stamp counter */
     GATE_PAUSED,
@@ -18,6 +20,11 @@ enum gate {
     GATE_CHECK,   /* something has changed: the next hook finds out what */
     GATE_STATES = 256,
 };
+
+static inline bool gate_is_open(uint64_t state)
+{
+    return state <= GATE_GENERAL && state != GATE_PAUSED;
+}
 
 static inline void gate_set(struct thread_record *thread, enum gate state)
 {

@@ -1,6 +1,7 @@
 #include "libtrace/hooks/calibrate.h"
 
 #include "libtrace/clock/clock.h"
+#include "libtrace/filter/filter.h"
 #include "libtrace/hooks/hooks.h"
 #include "libtrace/hooks/probe.h"
 #include "libtrace/hooks/slow.h"
@@ -58,6 +59,14 @@ static NOINLINE uint64_t zone_probe(uint64_t value, bool waits)
 {
     LIMBTRACE_ZONE("probe");
     return chain(value, waits);
+}
+
+static NOINLINE uint64_t filtered_probe(uint64_t value, bool waits)
+{
+    enter(FILTERED_PROBE, __builtin_return_address(0));
+    value = chain(value, waits);
+    leave(FILTERED_PROBE, __builtin_return_address(0));
+    return value;
 }
 
 struct trial {
@@ -163,6 +172,12 @@ static void measure_costs(struct worker *worker, struct hook_cost costs[HOOK_KIN
     costs[HOOK_SIZED] = measure_cost(worker, sized_probe, 0);
     costs[HOOK_ZONE] = measure_cost(worker, zone_probe, 0);
     costs[HOOK_SIZED].hidden = costs[HOOK_ZONE].hidden = timed.hidden;
+    if (worker->filter) {
+        costs[HOOK_SKIPPED] = measure_cost(worker, filtered_probe, 0);
+        costs[HOOK_SKIPPED].hidden =
+            excess(costs[HOOK_SKIPPED].outside,
+                   excess(measure(worker, (struct trial){filtered_probe, true, 0}).ticks, bare_chain));
+    }
 
     probe_function *trampoline = (probe_function *)library_sample_trampoline((uint64_t)bare_probe);
 

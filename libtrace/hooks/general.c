@@ -1,5 +1,6 @@
 #include "libtrace/hooks/general.h"
 
+#include "libtrace/filter/filter.h"
 #include "libtrace/hooks/fast.h"
 #include "libtrace/hooks/probe.h"
 #include "libtrace/hooks/verify.h"
@@ -40,12 +41,12 @@ void count_unusual_call(struct worker *worker, struct edge_record *edge, uint64_
     count_duration(&worker->tree, &call, calls);
 }
 
-void mute(struct worker *worker, const struct hook *hook, enum loss loss)
+void mute(struct worker *worker, const struct hook *hook, uint64_t *counter)
 {
-    add_unbroken(&worker->tree.record->lost_calls[loss], 1);
+    add_unbroken(counter, 1);
     worker->muted.function = hook->function;
     worker->muted.stack = hook->stack;
-    worker->muted.loss = loss;
+    worker->muted.counter = counter;
     worker->muted.depth = 1;
     IN_ORDER();
     worker_change_gate(worker, worker_open_gate(worker), GATE_MUTED);
@@ -56,7 +57,7 @@ static bool enter_muted(struct worker *worker, const struct hook *hook)
     if (hook->stack > worker->muted.stack)
         return false;
     add_unbroken(&worker->muted.depth, 1);
-    add_unbroken(&worker->tree.record->lost_calls[worker->muted.loss], 1);
+    add_unbroken(worker->muted.counter, 1);
     return true;
 }
 
@@ -105,7 +106,7 @@ static bool enter_known_edge(struct worker *worker, const struct hook *hook)
     if (seen || !worker->tree.full || !parent ||
         thread->lost_calls[worker->tree.loss] % LOST_CALLS_PER_RETRY == 0)
         return false;
-    mute(worker, hook, worker->tree.loss);
+    mute(worker, hook, &thread->lost_calls[worker->tree.loss]);
     return true;
 }
 
@@ -114,13 +115,19 @@ static uint64_t current_gate_state(void)
     return current_thread ? gate_state(current_thread) : GATE_CHECK;
 }
 
+static bool has_filter(uint64_t state)
+{
+    return gate_is_open(state) && current_worker->filter;
+}
+
 void enter_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack,
                      uint16_t edge_flags)
 {
     struct hook hook = {function, call_site, hook_return, stack};
     uint64_t state = current_gate_state();
 
-    if (state == GATE_PAUSED || (state == GATE_PROBING && probe_entry(current_worker, &hook)) ||
+    if (state == GATE_PAUSED || (has_filter(state) && filter_skips_entry(current_worker, &hook)) ||
+        (state == GATE_PROBING && probe_entry(current_worker, &hook)) ||
         (state <= GATE_GENERAL && enter_known_edge(current_worker, &hook)) ||
         (state == GATE_MUTED && enter_muted(current_worker, &hook)))
         return;
@@ -146,6 +153,7 @@ void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return,
     uint64_t state = current_gate_state();
 
     if (state == GATE_PAUSED || state == GATE_LOSING ||
+        (has_filter(state) && filter_skips_exit(current_worker, &hook)) ||
         (state == GATE_PROBING && probe_exit(current_worker, &hook)) ||
         (state == GATE_MUTED && exit_muted(current_worker, &hook)))
         return;

@@ -19,7 +19,8 @@ void exit_top(struct worker *worker);
 void count_unusual_call(struct worker *worker, struct edge_record *edge, uint64_t end_ticks, uint64_t ticks,
                         uint64_t calls);
 
-/* Counts a call as lost, and so all that it calls. Their time goes to the top frame. */
-void mute(struct worker *worker, const struct hook *hook, enum loss loss);
+/* Adds a call to counter in place of recording it, and so all that it calls. Their time goes to the top
+ * frame. */
+void mute(struct worker *worker, const struct hook *hook, uint64_t *counter);
 
 #endif

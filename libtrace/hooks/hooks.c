@@ -54,7 +54,7 @@ void limbtrace_operand_sizes(size_t first, size_t second)
 {
     struct thread_record *thread = current_thread;
 
-    if (!thread || gate_state(thread) > GATE_GENERAL || gate_state(thread) == GATE_PAUSED)
+    if (!thread || !gate_is_open(gate_state(thread)) || (thread->position & POSITION_SKIPPED))
         return;
 
     struct frame *top = thread->top;

@@ -1,5 +1,6 @@
 #include "libtrace/hooks/verify.h"
 
+#include "libtrace/filter/filter.h"
 #include "libtrace/hooks/general.h"
 #include "libtrace/hooks/slow.h"
 #include "libtrace/process/modules.h"
@@ -10,17 +11,6 @@
 
 /* Threads often name themselves after they start. */
 enum { CONTEXTS_THAT_READ_THE_NAME = 16 };
-
-static void widen(struct stack_range *range, uint64_t distance)
-{
-    int64_t bytes = (int32_t)distance, low = (int32_t)range->low, end = low + range->count;
-
-    if (bytes != (int64_t)distance)
-        return;
-    low = range->count == 0 || bytes < low ? bytes : low;
-    end = range->count == 0 || bytes >= end ? bytes + 1 : end;
-    *range = (struct stack_range){(uint32_t)low, (uint32_t)(end - low)};
-}
 
 /* A call into a module that can be unloaded must check, each time, that it is still the same one. A
  * trampoline knows by itself when that is needed. */
@@ -41,10 +31,10 @@ static void learn_entry(const struct worker *worker, struct edge_record *edge, s
                         uint64_t distance)
 {
     edge->frame_bytes = arrival.frame_bytes;
-    widen(&edge->exit_range, arrival.frame_bytes);
+    range_widen(&edge->exit_range, arrival.frame_bytes);
     if (arrival.frame_marks)
         return;
-    widen(&edge->verified_range, distance);
+    range_widen(&edge->verified_range, distance);
     if ((edge->flags & EDGE_LIBRARY) || !enters_unloadable_module(worker->tree.file, edge))
         edge->entry_range = edge->verified_range;
 }
@@ -62,15 +52,17 @@ static void record_entry(struct worker *worker, const struct hook *hook, struct 
                            0,
                            0};
 
+    if (!filter_admits(worker, hook, arrival.edge_flags))
+        return;
     if (!stack_has_room(worker, 1))
-        return mute(worker, hook, LOSS_DEPTH);
+        return mute(worker, hook, &tree->record->lost_calls[LOSS_DEPTH]);
     modules_of_key(tree->file, &key);
 
     const struct edge_record *last_edge = tree->last_edge;
     struct edge_record *edge = tree_edge(tree, &key);
 
     if (!edge)
-        return mute(worker, hook, tree->loss);
+        return mute(worker, hook, &tree->record->lost_calls[tree->loss]);
     if (tree->last_edge != last_edge) {
         tree->full = tree->full && tree->loss == LOSS_CONTEXTS;
         if (tree->context_count <= CONTEXTS_THAT_READ_THE_NAME)
@@ -125,7 +117,7 @@ void verify_exit(const struct hook *hook)
 
         end_repair(&section);
         if (found) {
-            widen(&top->edge->exit_range, hook->stack - top->stack);
+            range_widen(&top->edge->exit_range, hook->stack - top->stack);
             stack_pop(section.worker);
         } else {
             adopt_leave_inlined(section.worker, hook);

@@ -22,7 +22,8 @@ static struct books *books_of(struct process *process)
     struct books *books = __atomic_load_n(&process->books, __ATOMIC_ACQUIRE), *earlier = NULL;
 
     if (books || !(books = map_memory(sizeof *books)) ||
-        __atomic_compare_exchange_n(&process->books, &earlier, books, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        __atomic_compare_exchange_n(&process->books, &earlier, books, false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
         return books;
     unmap_memory(books, sizeof *books);
     return earlier;
@@ -53,7 +54,7 @@ static struct worker *recording_worker(void)
 {
     uint64_t state = current_thread ? gate_state(current_thread) : GATE_CHECK;
 
-    return state <= GATE_MUTED && state != GATE_PAUSED ? current_worker : NULL;
+    return gate_is_open(state) || state == GATE_MUTED ? current_worker : NULL;
 }
 
 static void end_entry(const struct entry *entry)

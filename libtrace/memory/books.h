@@ -1,6 +1,6 @@
-/* Keeps the books of the memory profile. One lock makes the peak exact, so as with malloc itself, none of this
- * is for signal handlers: what a handler allocates inside one of these functions goes uncounted.
- * They leave errno alone, do nothing without LIMBTRACE_MEMORY, and take none of the thread's time. */
+/* Keeps the books of the memory profile. One lock makes the peak exact, so as with malloc itself, none of
+ * this is for signal handlers: what a handler allocates inside one of these functions goes uncounted. They
+ * leave errno alone, do nothing without LIMBTRACE_MEMORY, and take none of the thread's time. */
 #ifndef LIBTRACE_MEMORY_BOOKS_H
 #define LIBTRACE_MEMORY_BOOKS_H
 

@@ -59,7 +59,8 @@ static struct functions without_counters(struct functions given)
 {
     for (unsigned set = 0; set < set_count; set++) {
         given.allocate = given.allocate == counters[set].allocate ? sets[set].allocate : given.allocate;
-        given.reallocate = given.reallocate == counters[set].reallocate ? sets[set].reallocate : given.reallocate;
+        given.reallocate =
+            given.reallocate == counters[set].reallocate ? sets[set].reallocate : given.reallocate;
         given.free = given.free == counters[set].free ? sets[set].free : given.free;
     }
     return given;
@@ -76,7 +77,8 @@ static void count_present_functions(void)
         set++;
     current_set = set;
     if (set == MOST_SETS) {
-        WARN("the memory profile misses some of GMP's allocations: the program has given it more than 8 sets of "
+        WARN("the memory profile misses some of GMP's allocations: the program has given it more than 8 sets "
+             "of "
              "functions");
         return;
     }

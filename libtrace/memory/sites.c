@@ -100,7 +100,8 @@ static struct heap_site_record *process_site(struct sites *sites, struct known_s
     known.site->call_site = known.call_site;
     known.site->site_module = module_at(sites->tree.file, known.call_site);
     known.site->allocator = (uint16_t)known.allocator;
-    file_append(&sites->record->sites, &sites->last_site, known.site, offsetof(struct heap_site_record, next));
+    file_append(&sites->record->sites, &sites->last_site, known.site,
+                offsetof(struct heap_site_record, next));
     remember(&sites->known, &sites->tree.scratch, &known);
     return known.site;
 }
@@ -109,9 +110,9 @@ struct heap_site_record *sites_find(struct sites *sites, struct worker *worker, 
                                     uint64_t call_site)
 {
     const struct table *table = worker ? worker->heap_sites : sites->known;
-    struct known_site known = {
-        worker ? stack_innermost(worker->tree.record)->edge->context : &sites->tree.record->root, call_site,
-        allocator, NULL};
+    struct known_site known = {worker ? stack_innermost(worker->tree.record)->edge->context
+                                      : &sites->tree.record->root,
+                               call_site, allocator, NULL};
 
     if (table && (known.site = recall(table, &known)))
         return known.site;

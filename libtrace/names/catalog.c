@@ -60,7 +60,8 @@ static struct elf open_elf(const struct module_record *module)
     if (!header)
         return elf;
     elf.sections =
-        (const Elf64_Shdr *)span_part(elf.file, header->e_shoff, header->e_shnum * sizeof *elf.sections).bytes;
+        (const Elf64_Shdr *)span_part(elf.file, header->e_shoff, header->e_shnum * sizeof *elf.sections)
+            .bytes;
     elf.section_count = elf.sections ? header->e_shnum : 0;
     elf.section_names = section_at(&elf, header->e_shstrndx);
     return elf;

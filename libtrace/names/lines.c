@@ -78,9 +78,9 @@ static struct name take_field(const struct unit *unit, struct span *rest, uint64
     if (form == STRING)
         return (struct name){.path = take_string(rest)};
     if (form == STRP || form == LINE_STRP)
-        return (struct name){.path =
-                                 span_string(form == STRP ? unit->sections->strings : unit->sections->line_strings,
-                                             take_number(rest, unit->offset_bytes))};
+        return (struct name){
+            .path = span_string(form == STRP ? unit->sections->strings : unit->sections->line_strings,
+                                take_number(rest, unit->offset_bytes))};
     if (form == UDATA)
         return (struct name){.directory = take_leb(rest)};
     if (form < sizeof sizes && sizes[form])
@@ -220,7 +220,8 @@ void lines_visit(const struct line_sections *sections, line_visitor *visit, void
 
     for (struct span rest = sections->lines; rest.size > 0; arena_rewind(&arena)) {
         uint64_t bytes = take_number(&rest, 4);
-        struct unit unit = {.sections = sections, .arena = &arena, .offset_bytes = bytes == UINT32_MAX ? 8 : 4};
+        struct unit unit = {
+            .sections = sections, .arena = &arena, .offset_bytes = bytes == UINT32_MAX ? 8 : 4};
         struct span program = take(&rest, unit.offset_bytes == 8 ? take_number(&rest, 8) : bytes);
 
         if (take_header(&unit, &program))

@@ -1,6 +1,7 @@
 #include "libtrace/process/file.h"
 
 #include "libtrace/clock/clock.h"
+#include "libtrace/filter/patterns.h"
 #include "libtrace/system/arena.h"
 #include "libtrace/system/text.h"
 #include "libtrace/timeline/timeline.h"
@@ -213,6 +214,7 @@ struct process_file *file_create(const struct settings *settings, int *error)
         return NULL;
     }
     fill_header(file, settings);
+    patterns_store(file, settings);
     return file;
 }
 

@@ -17,6 +17,7 @@ struct process_file {
     uint32_t module_count;
     char path[PATH_BYTES];
     struct module_record *modules[MOST_MODULES]; /* by id */
+    const struct table *catalogs[MOST_MODULES];  /* likewise; see names/catalog.h */
 };
 
 /* Creates PROFILE/RUN/HOST-PID-N.process with the first N that is free. Returns a descriptor or -errno. */

@@ -25,6 +25,7 @@ struct process {
 
     struct worker *workers;
     struct archive *archives;
+    struct books *books; /* of the memory profile */
     uint32_t thread_count, ended_workers, archive_count;
 };
 

@@ -153,6 +153,24 @@ static void read_libraries(char names[PATH_BYTES], const char *given)
         WARN("ignoring the end of LIMBTRACE_LIBRARY: it may have 4095 bytes");
 }
 
+/* The patterns are copied, since a program may write over its environment before its first hook. */
+static void read_filters(struct settings *settings, char *const *environment)
+{
+    static const char *const names[FILTER_KINDS] = {[FILTER_ONLY] = "LIMBTRACE_ONLY",
+                                                    [FILTER_NEVER] = "LIMBTRACE_NEVER",
+                                                    [FILTER_UNDER] = "LIMBTRACE_UNDER"};
+
+    for (int kind = 0; kind < FILTER_KINDS; kind++) {
+        const char *given = environment_value(environment, names[kind]);
+        char *copy = given ? map_memory(string_length(given) + 1) : NULL;
+
+        if (copy)
+            copy_bytes(copy, given, string_length(given));
+        settings->filters[kind] = copy;
+    }
+    settings->filter_depth = (uint32_t)read_limit(environment, "LIMBTRACE_DEPTH", 0, UINT32_MAX);
+}
+
 static void read_settings(struct settings *settings, char *const *environment)
 {
     const char *profile = environment_value(environment, "LIMBTRACE_OUT");
@@ -171,6 +189,8 @@ static void read_settings(struct settings *settings, char *const *environment)
     settings->max_threads = read_limit(environment, "LIMBTRACE_MAX_THREADS", 1000, UINT32_MAX);
     read_timeline(settings, environment);
     read_sampling(settings, environment);
+    read_filters(settings, environment);
+    settings->memory = read_choice(environment, "LIMBTRACE_MEMORY", CHOICES("0", "1"));
     settings->mpi_rank = mpi_rank(environment);
     settings->loaded_monotonic_ns = clock_system_ns(CLOCK_MONOTONIC);
     read_libraries(settings->libraries, environment_value(environment, "LIMBTRACE_LIBRARY"));

@@ -15,6 +15,9 @@ struct settings {
     enum recording_mode mode;
     uint64_t max_contexts, max_depth, max_bytes, max_threads;
     uint64_t timeline_calls, timeline_min_ns; /* the first is 0 without a timeline */
+    bool memory;
+    uint32_t filter_depth;
+    const char *filters[FILTER_KINDS]; /* lists of patterns, or NULL */
     int mpi_rank;
     uint64_t loaded_monotonic_ns;
 

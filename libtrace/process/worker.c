@@ -1,6 +1,7 @@
 #include "libtrace/process/worker.h"
 
 #include "libtrace/clock/clock.h"
+#include "libtrace/filter/filter.h"
 #include "libtrace/stack/stack.h"
 #include "libtrace/system/text.h"
 
@@ -24,7 +25,9 @@ static uint64_t choose_depth(const struct settings *settings)
 
     uint64_t affordable = limit.rlim_cur / 256 / sizeof(struct frame);
 
-    return settings->max_depth < affordable ? settings->max_depth : affordable;
+    uint64_t depth = settings->max_depth < affordable ? settings->max_depth : affordable;
+
+    return settings->filter_depth && settings->filter_depth < depth ? settings->filter_depth : depth;
 }
 
 static struct worker *new_worker(struct process *process)
@@ -85,13 +88,14 @@ bool worker_start(struct worker *worker, struct thread_record *record)
     arena_rewind(&tree->scratch);
     tree->file = worker->process->file;
     tree->max_contexts = worker->process->settings->max_contexts;
-    if (!tree_start(tree, record) || !(worker->parked = table_new(&tree->scratch)))
+    if (!tree_start(tree, record) || !(worker->parked = table_new(&tree->scratch)) || !filter_start(worker))
         return false;
 
     worker->thread_id = record->id = (uint32_t)SYSTEM(gettid, 0);
     worker->generation = record->generation;
     worker->base_count = 0;
     worker->own_stack = 0;
+    worker->heap_sites = NULL;
     worker->jumped = worker->asleep = worker->calibrating = false;
     zero_bytes(worker->unwinder.readable_pages, sizeof worker->unwinder.readable_pages);
     record->worker = worker;

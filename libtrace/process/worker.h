@@ -35,11 +35,14 @@ struct worker {
     bool calibrating;        /* its tree is thrown away */
     struct arena open_calls; /* for stack/adopt.c */
 
-    /* The outermost call that could not be recorded, while the gate is GATE_MUTED. */
+    /* The outermost call that is not recorded, while the gate is GATE_MUTED. */
     struct {
         uint64_t function, stack, depth;
-        enum loss loss;
+        uint64_t *counter; /* of it and the calls below it */
     } muted;
+
+    struct filter *filter;    /* NULL without filters */
+    struct table *heap_sites; /* NULL until it allocates in a memory profile */
 
     uint64_t checked_ticks, checked_cpu_ns; /* when the thread's processor time was last read */
     uint64_t refine_ticks;                  /* when the clock's rate is next worth measuring */

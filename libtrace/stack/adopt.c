@@ -1,6 +1,7 @@
 #include "libtrace/stack/adopt.h"
 
 #include "libtrace/api/zones.h"
+#include "libtrace/filter/filter.h"
 #include "libtrace/process/modules.h"
 #include "libtrace/stack/stack.h"
 #include "libtrace/stack/walk.h"
@@ -145,6 +146,8 @@ bool adopt_open_calls(struct worker *worker, const struct hook *hook, bool enter
     arena_rewind(&worker->open_calls);
     survey_stack(&survey);
     for (struct open_call *call = survey.outermost; call; call = call->inner) {
+        if (!filter_wants(worker, call->key.function, call->key.flags & EDGE_ZONE))
+            continue;
         if (pushed && pushed->frame_address == call->frame_address)
             call->key.flags |= EDGE_INLINED;
         if (!push_call(worker, call, base_marks | (call->key.flags & EDGE_SIGNAL ? FRAME_HANDLER : 0)))

@@ -41,6 +41,17 @@ static ALWAYS_INLINE bool range_holds(struct stack_range range, uint64_t distanc
     return (uint32_t)distance - range.low < range.count;
 }
 
+static inline void range_widen(struct stack_range *range, uint64_t distance)
+{
+    int64_t bytes = (int32_t)distance, low = (int32_t)range->low, end = low + range->count;
+
+    if (bytes != (int64_t)distance)
+        return;
+    low = range->count == 0 || bytes < low ? bytes : low;
+    end = range->count == 0 || bytes >= end ? bytes + 1 : end;
+    *range = (struct stack_range){(uint32_t)low, (uint32_t)(end - low)};
+}
+
 static ALWAYS_INLINE struct frame *frame_reserve(struct thread_record *thread, struct frame *top,
                                                  uint64_t stack)
 {

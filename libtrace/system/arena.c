@@ -65,3 +65,12 @@ void arena_rewind(struct arena *arena)
     }
     arena->current = arena->first;
 }
+
+void arena_free(struct arena *arena)
+{
+    for (struct chunk *chunk = arena->first, *next; chunk; chunk = next) {
+        next = chunk->next;
+        unmap_memory(chunk, chunk->bytes);
+    }
+    arena->first = arena->current = NULL;
+}

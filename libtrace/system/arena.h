@@ -19,4 +19,7 @@ void *arena_allocate(struct arena *arena, size_t bytes);
 /* Makes all its memory available again. */
 void arena_rewind(struct arena *arena);
 
+/* Unmaps the memory of an arena that has no supply, and leaves it empty. */
+void arena_free(struct arena *arena);
+
 #endif

@@ -268,3 +268,19 @@ void code_locate(struct code *code, uint16_t module_id, uint64_t address, struct
     sample->place =
         place_of_frame(code->profile, module->module, symbols_frame(module->table, sample->address));
 }
+
+void code_place_allocation(struct code *code, const struct heap_site_record *record,
+                           struct allocation_site *site)
+{
+    const struct loaded_module *module = module_with(code, record->site_module);
+
+    if (!module)
+        return;
+
+    const struct code_frame *frame = frame_before(module, record->call_site);
+
+    site->module = module->module;
+    site->address = record->call_site - 1 - module->record.bias;
+    site->caller = frame->name;
+    site->source = frame->at;
+}

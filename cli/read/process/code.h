@@ -29,4 +29,8 @@ void code_place_call(struct code *code, const struct edge_record *edge, struct c
 /* Fills in the module, address and place of an address in that module, or of a FRAME_ constant. */
 void code_locate(struct code *code, uint16_t module_id, uint64_t address, struct sample *sample);
 
+/* Fills in where the site's allocations were asked for: module, address, caller and source. */
+void code_place_allocation(struct code *code, const struct heap_site_record *record,
+                           struct allocation_site *site);
+
 #endif

@@ -39,16 +39,16 @@ static void add_cost(struct edge_cost *sum, struct edge_cost each, double calls)
     sum->doubt += each.doubt * calls;
 }
 
-static double sized_calls(const struct edge *edge)
+static double tallied_calls(const struct edge *edge, enum tally_kind kind)
 {
     double calls = 0;
 
     for (guint i = 0; edge->tallies && i < edge->tallies->len; i++) {
         const struct tally_record *tally = &g_array_index(edge->tallies, struct tally_record, i);
 
-        calls += tally->kind == TALLY_SIZES ? (double)tally->values[0] : 0;
+        calls += tally->kind == kind ? (double)tally->values[0] : 0;
     }
-    return MIN(calls, (double)edge->record.calls);
+    return calls;
 }
 
 static enum hook_kind kind_of(const struct edge *edge)
@@ -86,8 +86,10 @@ void price_hooks(struct edges *edges)
         add_cost(&edge->cost, untimed, (double)edge->record.calls - edge->timed_calls);
         if (kind_of(edge) == HOOK_LIBRARY)
             add_cost(&edge->cost, trampoline, (double)edge->record.calls - edge->timed_calls);
-        add_cost(&edge->cost, sizing, sized_calls(edge));
+        add_cost(&edge->cost, sizing, MIN(tallied_calls(edge, TALLY_SIZES), (double)edge->record.calls));
     }
+    FOR_EACH (struct edge, edge, edges->list)
+        add_cost(&edge->skipped_cost, all_outside(costs[HOOK_SKIPPED]), tallied_calls(edge, TALLY_SKIPPED));
 }
 
 static double share_of(const struct edge *edge)
@@ -129,6 +131,7 @@ void compensate(struct edges *edges)
         times->shares += share_of(edge);
         times->entered += edge->whole_ticks;
         times->inside += edge->cost.inside;
+        times->outside += edge->skipped_cost.outside;
         if (edge->parent) {
             edge->parent->times.outside += edge->cost.outside;
             edge->parent->times.callee_doubt += edge->cost.doubt;

@@ -37,6 +37,7 @@ struct edge {
     double timed_calls;
     double sampling_error_ticks; /* above 0 when whole_ticks is an estimate */
     struct edge_cost cost;
+    struct edge_cost skipped_cost; /* of the calls in its self time that a filter left out */
 
     struct context_times times; /* only if it stands for a context */
     struct context *model;      /* where its figures went */

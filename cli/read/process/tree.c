@@ -36,7 +36,8 @@ static struct usage *usage_of(struct adder *adder, struct function *function)
 static struct figures time_figures(const struct adder *adder, const struct edge *edge)
 {
     const struct image *image = adder->edges->image;
-    double net_ticks = net_self_ticks(edge), error_ticks = edge->cost.doubt + edge->sampling_error_ticks;
+    double net_ticks = net_self_ticks(edge),
+           error_ticks = edge->cost.doubt + edge->skipped_cost.doubt + edge->sampling_error_ticks;
     uint64_t self_ns = image_ns(image, adder->profile->raw ? edge->self_ticks : net_ticks);
 
     return (struct figures){
@@ -88,30 +89,47 @@ static void add_calls(struct adder *adder, const struct edge *edge)
 
 /* The functions that were inlined where an adopted call stood are open too, and the innermost has its time.
  */
-static void add_inlined_ancestors(struct adder *adder, struct edge *edge)
+static void add_inlined_ancestors(struct profile *profile, struct code *code, struct edge *edge,
+                                  bool fold_inlined)
 {
-    g_autoptr(GPtrArray) functions = code_inlined_ancestors(adder->code, &edge->record);
+    if (!(edge->record.flags & EDGE_ADOPTED) || fold_inlined)
+        return;
+
+    g_autoptr(GPtrArray) functions = code_inlined_ancestors(code, &edge->record);
 
     FOR_EACH (struct function, function, functions) {
-        edge->model = profile_context(adder->profile, edge->model, function);
+        edge->model = profile_context(profile, edge->model, function);
         edge->model->figures.open_calls += edge->open;
+    }
+}
+
+static void add_context(struct profile *profile, struct code *code, struct edge *edge, bool fold_inlined)
+{
+    struct context *caller = edge->parent->model;
+
+    edge->folded =
+        fold_inlined && caller && (edge->record.flags & (EDGE_INLINED | EDGE_ZONE)) == EDGE_INLINED;
+    edge->model = edge->folded ? caller : profile_context(profile, caller, code_callee(code, &edge->record));
+}
+
+void add_contexts(struct profile *profile, struct code *code, const struct edges *edges, bool fold_inlined)
+{
+    FOR_EACH (struct edge, edge, edges->list) {
+        if (edge->parent && !edge->unused) {
+            add_context(profile, code, edge, fold_inlined);
+            add_inlined_ancestors(profile, code, edge, fold_inlined);
+        }
     }
 }
 
 static void add_edge(struct adder *adder, struct edge *edge, bool fold_inlined)
 {
-    struct context *caller = edge->parent->model;
     struct figures figures = {0};
 
-    edge->folded =
-        fold_inlined && caller && (edge->record.flags & (EDGE_INLINED | EDGE_ZONE)) == EDGE_INLINED;
-    edge->model = edge->folded
-                      ? caller
-                      : profile_context(adder->profile, caller, code_callee(adder->code, &edge->record));
+    add_context(adder->profile, adder->code, edge, fold_inlined);
     if (!edge->folded)
         add_calls(adder, edge);
-    if ((edge->record.flags & EDGE_ADOPTED) && !fold_inlined)
-        add_inlined_ancestors(adder, edge);
+    add_inlined_ancestors(adder->profile, adder->code, edge, fold_inlined);
     if (adder->profile->measures & MEASURES_TIME)
         figures = time_figures(adder, edge);
     figures_add_self(&edge->model->figures, &figures);

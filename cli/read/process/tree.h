@@ -10,4 +10,7 @@
 void add_tree(struct profile *profile, struct code *code, struct edges *edges, struct thread *thread,
               const struct read_options *options);
 
+/* Only gives each edge that is used its model. */
+void add_contexts(struct profile *profile, struct code *code, const struct edges *edges, bool fold_inlined);
+
 #endif

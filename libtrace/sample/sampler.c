@@ -28,11 +28,15 @@ struct sampling_record *sampler_record(void)
 
 void sampler_count_cpu(uint64_t own_ns)
 {
+    static uint32_t counted_resets;
     struct sampling_record *record = sampler_record();
     uint64_t cpu_ns = clock_system_ns(CLOCK_PROCESS_CPUTIME_ID);
     uint64_t new_ns = cpu_ns - __atomic_exchange_n(&sampler.counted_cpu_ns, cpu_ns, __ATOMIC_RELAXED);
 
-    if (record && !process_is_paused(sampler.process)) {
+    if (record && counted_resets != sampler.process->file->header->reset_count) {
+        counted_resets = sampler.process->file->header->reset_count;
+        record->cpu_ns = record->overhead_ns = 0;
+    } else if (record && !process_is_paused(sampler.process)) {
         __atomic_add_fetch(&record->cpu_ns, new_ns, __ATOMIC_RELAXED);
         __atomic_add_fetch(&record->overhead_ns, own_ns, __ATOMIC_RELAXED);
     }

@@ -28,7 +28,10 @@ def test_zones_need_no_hooks(program, compiler):
     sizes = report.contexts["whole;step"]["sizes"]
     assert {size["limbs"][0]: size["calls"] for size in sizes} == {10: 3, 20: 2, 30: 1}
     assert report.functions['odd "name", 100%']["self_ns"] > 9 * MS
-    assert (report.functions["whole"]["file"].rpartition("/")[2], report.functions["whole"]["line"]) == ("api.c", 10)
+    assert (report.functions["whole"]["file"].rpartition("/")[2], report.functions["whole"]["line"]) == (
+        "api.c",
+        10,
+    )
 
 
 def test_zones_nest_with_functions_and_are_never_folded(program):

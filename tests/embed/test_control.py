@@ -44,7 +44,9 @@ class Server:
 @contextlib.contextmanager
 def serving(*command, **variables):
     environment = {**os.environ, **variables}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment, start_new_session=True) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, env=environment, start_new_session=True
+    ) as process:
         try:
             yield Server(process)
         finally:

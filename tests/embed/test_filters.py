@@ -11,7 +11,19 @@ RECURSION = ("recurse", [("recurse", [("recurse", [("recurse", [])])])])
 PARSE = ("parse", [("scan", [("leaf", [])])] * 2)
 SOLVE = ("solve", [("inner loop", [RECURSION, ("leaf", []), ("wait_a_while", [])])])
 CALLS = ("main", [PARSE, SOLVE] * 3)
-PATTERNS = ["main", "parse", "scan", "leaf", "solve", "inner loop", "recurse", "s*", "*a?", "[lp]*", "[!m-s]*e*"]
+PATTERNS = [
+    "main",
+    "parse",
+    "scan",
+    "leaf",
+    "solve",
+    "inner loop",
+    "recurse",
+    "s*",
+    "*a?",
+    "[lp]*",
+    "[!m-s]*e*",
+]
 
 
 def expected(only=(), never=(), under=(), depth=99):
@@ -19,7 +31,9 @@ def expected(only=(), never=(), under=(), depth=99):
 
     def visit(call, path, level):
         name, callees = call
-        wanted, unwanted, top = (any(fnmatchcase(name, glob) for glob in globs) for globs in (only, never, under))
+        wanted, unwanted, top = (
+            any(fnmatchcase(name, glob) for glob in globs) for globs in (only, never, under)
+        )
         if not unwanted and level < depth and (top or ((wanted or not only) and (path or not under))):
             path = path[: path.index(name) + 1] if name in path else [*path, name]
             level += 1
@@ -45,7 +59,9 @@ def library(program):
 def test_any_mix_of_filters_prunes_as_the_model_does(program, seed):
     chance = random.Random(seed)
     while True:
-        filters = {kind: chance.sample(PATTERNS, chance.choice([0, 0, 1, 2])) for kind in ("only", "never", "under")}
+        filters = {
+            kind: chance.sample(PATTERNS, chance.choice([0, 0, 1, 2])) for kind in ("only", "never", "under")
+        }
         depth = chance.choice([1, 2, 3, 4, 5, 6, 99, 99, 99])
         if tree := expected(**filters, depth=depth):
             break
@@ -55,7 +71,8 @@ def test_any_mix_of_filters_prunes_as_the_model_does(program, seed):
     run(program("filtered.c", "-ltrace", compiler=chance.choice(["gcc", "clang"])), env=variables)
     report = Report()
     assert dict(report.path_calls) == tree, variables
-    assert (report.json["lost_calls"], report.warnings) == (0, "")
+    assert report.json["lost_calls"] == 0
+    assert report.warnings == "" or (depth < 99 and "within the depth limit" in report.warnings)
 
 
 @pytest.mark.parametrize("options", [["--never", "wait*", "--never", "scan"], ["--depth", "3"]])
@@ -80,7 +97,9 @@ def test_ancestors_from_a_pause_are_filtered_too(filtered):
 )
 def test_a_file_is_where_a_function_is_defined(program, compiler, flag):
     binary = program("filtered.c", *([] if flag == "-g" else [flag]), "-ltrace", compiler=compiler)
-    assert dict(record(binary, options=["--never", "file:programs/*.h"]).path_calls) == expected(never=["leaf"])
+    assert dict(record(binary, options=["--never", "file:programs/*.h"]).path_calls) == expected(
+        never=["leaf"]
+    )
     assert dict(record(binary, options=["--only", "file:filtered.c"]).path_calls) == expected(never=["leaf"])
 
 

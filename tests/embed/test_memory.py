@@ -101,8 +101,11 @@ def test_text_csv_and_merged_profiles_agree(allocations):
     rows = csv.DictReader(limbtrace("report", "--memory", "--format", "csv").stdout.splitlines())
     assert sum(int(row["bytes"]) for row in rows) == memory.totals["malloc"]["bytes"]
     assert {site["path"] for site in Memory("--name", "spike").sites} == {"main;family;spike"}
-    limbtrace("merge", "-o", "sum", "limbtrace.data", "limbtrace.data")
-    assert Memory("sum").by_path("bytes") == {path: 2 * size for path, size in memory.by_path("bytes").items()}
+    limbtrace("record", "--memory", "-o", "again", allocations, "family")
+    limbtrace("merge", "-o", "sum", "limbtrace.data", "again")
+    assert Memory("sum").by_path("bytes") == {
+        path: 2 * size for path, size in memory.by_path("bytes").items()
+    }
 
 
 def test_malloc_is_left_alone_unless_asked(allocations):

@@ -137,7 +137,11 @@ def test_signal_handlers_may_start_stop_and_reset(program, build):
     run(program("pauses.c", *flags, "-ltrace", compiler=compiler), "toggle_from_signals")
     report = Report()
     places = ["", ";busy", ";busy;leaf"]
-    possible = [*places, *(f"{place};toggle" for place in places), *(f";{path}" for path in TREES["start_deep"])]
+    possible = [
+        *places,
+        *(f"{place};toggle" for place in places),
+        *(f";{path}" for path in TREES["start_deep"]),
+    ]
     assert set(report.contexts) <= {"main", *(f"main;toggle_from_signals{path}" for path in possible)}
     assert report.path_calls["main;toggle_from_signals;outer;inner;leaf"] == 2
     assert report.functions["main"]["total_ns"] == report.contexts["main"]["total_ns"]

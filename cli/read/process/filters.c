@@ -38,10 +38,15 @@ static const char *advice_on(const char *pattern)
 const char *warn_of_idle_filters(struct profile *profile)
 {
     guint earlier = profile->warnings->len;
+    const char *where = "";
+
+    FOR_EACH (struct filter, filter, profile->filters)
+        if (strcmp(filter->option, "depth") == 0)
+            where = " within the depth limit";
 
     FOR_EACH (struct filter, filter, profile->filters)
         if (!filter->matched)
-            profile_warn(profile, "--%s '%s' matched no function that ran\n  %s", filter->option,
-                         filter->pattern, advice_on(filter->pattern));
+            profile_warn(profile, "--%s '%s' matched no function that ran%s\n  %s", filter->option,
+                         filter->pattern, where, advice_on(filter->pattern));
     return profile->warnings->len > earlier ? profile->warnings->pdata[earlier] : NULL;
 }

@@ -24,7 +24,9 @@ NOINLINE void zones(void)
     sleep_ms(10);
 }
 
+#ifndef __cplusplus
 static jmp_buf target;
+#endif
 
 NOINLINE void give_up(void)
 {

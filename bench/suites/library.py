@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import SOURCE, WORKLOADS, Bench, Word, print_table
 
-ROUNDS = 5
+ROUNDS = 3
 FAT_GMP = Path(os.environ.get("FAT_GMP", SOURCE / "build-fat-gmp")) / "lib"
 CALLERS = ("mpz_mul", "mpf_mul")
 
@@ -50,20 +50,25 @@ def reported_times(bench: Bench, program: Path, env: dict[str, Word]) -> dict[st
     functions = json.loads(bench.run(bench.limbtrace, "report", "--format", "json", "library.data"))[
         "functions"
     ]
-    return {function["name"]: function["total_ns"] for function in functions}
+    return {function["name"]: function["total_ns"] - function["off_cpu_ns"] for function in functions}
 
 
 def shares(bench: Bench) -> None:
-    program = bench.compile("mpz_or_mpf", WORKLOADS / "mpz_or_mpf.c", "-lgmp")
+    """Both sides leave out the time off the processor, so that a busy machine matters less."""
+    source = bench.scratch / "mpz_or_mpf.c"
+    source.write_text(
+        (WORKLOADS / source.name).read_text().replace("CLOCK_MONOTONIC", "CLOCK_THREAD_CPUTIME_ID")
+    )
+    program = bench.compile("mpz_or_mpf", source, "-lgmp")
     builds: dict[str, dict[str, Word]] = {"Debian's": {}}
     if FAT_GMP.exists():
         builds["conda-forge's"] = {"LD_LIBRARY_PATH": FAT_GMP}
     rows = []
     for name, env in builds.items():
-        for source, measure in ("untraced", true_times), ("reported", reported_times):
+        for kind, measure in ("untraced", true_times), ("reported", reported_times):
             runs = [measure(bench, program, env) for _ in range(ROUNDS)]
             small, large = (min(times[caller] for times in runs) / 1e6 for caller in CALLERS)
-            rows.append([name, source, small, large, 100 * large / (small + large)])
+            rows.append([name, kind, small, large, 100 * large / (small + large)])
     print_table("mpz_or_mpf.c", ["GMP", "", "mpz_mul, ms", "mpf_mul, ms", "mpf_mul's share, %"], rows)
 
 

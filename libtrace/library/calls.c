@@ -59,6 +59,7 @@ struct route library_enter(struct saved_registers *registers, const struct tramp
 
     if (UNLIKELY(!site) && !(site = first_call_at_site(stack->call_site, function)))
         return (struct route){target, 0};
+    site_restore(site);
 
     struct hook hook = hook_at(stack, function);
 

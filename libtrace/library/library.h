@@ -2,7 +2,7 @@
  *
  * Only calls are redirected: a function's address stays what it was, wherever the program gets it. The callee
  * runs on the very stack that its caller prepared, with only the return address changed. The real one is kept
- * in a record that never changes, so a call that does not return leaves nothing to clean up.
+ * in a record for the call site, so a call that does not return leaves nothing to clean up.
  *
  * This is what the rest of the runtime uses. It exists on every processor, and works on x86-64. */
 #ifndef LIBTRACE_LIBRARY_LIBRARY_H
@@ -16,7 +16,7 @@ struct site {
     uint64_t function;
     uint32_t link; /* working */
     uint32_t tail_calls;
-    uint64_t final_return_address; /* the first that is in no thunk */
+    uint64_t final_return_address; /* for unwinders: the first that is in no thunk */
 };
 
 /* The site whose thunk holds this address, or NULL. Async-signal-safe. */

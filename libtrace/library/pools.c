@@ -184,8 +184,7 @@ const struct site *site_add(uint64_t return_address, uint64_t function)
     const struct site *ended = library_site_at(return_address);
     struct site site = {.return_address = return_address,
                         .function = function,
-                        .tail_calls = ended ? ended->tail_calls + 1 : 0,
-                        .final_return_address = ended ? ended->final_return_address : return_address};
+                        .tail_calls = ended ? ended->tail_calls + 1 : 0};
 
     return site.tail_calls <= MOST_TAIL_CALLS ? pool_add(&sites, &site) : NULL;
 }

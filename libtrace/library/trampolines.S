@@ -5,12 +5,16 @@
 #define XINUSE_YMM 0x04
 #define XINUSE_ZMM 0x40
 
+#define DW_CFA_def_cfa_expression 0x0f
 #define DW_CFA_expression 0x10
 #define DW_CFA_val_expression 0x16
 #define DW_OP_const1s 0x09
 #define DW_OP_const4u 0x0c
 #define DW_OP_and 0x1a
+#define DW_OP_minus 0x1c
+#define DW_OP_mul 0x1e
 #define DW_OP_plus 0x22
+#define DW_OP_lit 0x30
 #define DW_OP_breg 0x70
 #define RSP_COLUMN 7
 #define RIP_COLUMN 16
@@ -140,21 +144,32 @@ FUNCTION trampoline_stubs
         .skip   MOST_PROBES * STUB_BYTES
 END trampoline_stubs
 
-/* A thunk has no stack of its own. libgcc tells frames apart by their addresses, so the thunk's is put inside
- * its caller's, and the stack pointer has a rule of its own. The return address is in the site. */
+/* A thunk has no stack of its own, so its true frame address is its callee's. libgcc tells frames apart by those
+ * addresses and needs another, with a rule for the stack pointer. libunwind 1.6 ignores such a rule and needs
+ * the true one. So a thunk is described as two frames, the second of which stands in its site. The first leaves
+ * libunwind with a stack pointer that is 4 too high, by which the second knows whom it is answering. */
 FUNCTION trampoline_thunks
+        distance = MOST_SITES * SITE_BYTES + 1
+        .cfi_def_cfa_offset 4
         .cfi_escape DW_CFA_val_expression, RSP_COLUMN, 2, DW_OP_breg + RSP_COLUMN, 0
-        distance = MOST_SITES * SITE_BYTES + SITE_FINAL_RETURN_OFFSET
-        .cfi_escape DW_CFA_expression, RIP_COLUMN, 11, DW_OP_breg + RIP_COLUMN, 0
+        .cfi_escape DW_CFA_val_expression, RIP_COLUMN, 11, DW_OP_breg + RIP_COLUMN, 0
         .cfi_escape DW_OP_const1s, 256 - SITE_BYTES, DW_OP_and
         .cfi_escape DW_OP_const4u, distance & 255, (distance >> 8) & 255, distance >> 16, 0, DW_OP_plus
         .skip   MOST_SITES * SITE_BYTES
 END trampoline_thunks
 
-        .globl  trampoline_sites, trampoline_probes
-        .hidden trampoline_sites, trampoline_probes
-trampoline_sites:
+/* The frame address is rsp + 8 - 3 * (rsp & 4). */
+FUNCTION trampoline_sites
+        .cfi_escape DW_CFA_def_cfa_expression, 9, DW_OP_breg + RSP_COLUMN, 8, DW_OP_breg + RSP_COLUMN, 0
+        .cfi_escape DW_OP_lit + 4, DW_OP_and, DW_OP_lit + 3, DW_OP_mul, DW_OP_minus
+        .cfi_escape DW_CFA_val_expression, RSP_COLUMN, 5, DW_OP_breg + RSP_COLUMN, 0
+        .cfi_escape DW_OP_const1s, 256 - 8, DW_OP_and
+        .cfi_escape DW_CFA_expression, RIP_COLUMN, 2, DW_OP_breg + RIP_COLUMN, SITE_FINAL_RETURN_OFFSET - 1
         .skip   MOST_SITES * SITE_BYTES
+END trampoline_sites
+
+        .globl  trampoline_probes
+        .hidden trampoline_probes
 trampoline_probes:
         .skip   MOST_PROBES * PROBE_BYTES
 

@@ -53,6 +53,15 @@ def test_a_call_that_is_left_ends_there(unwinding, way):
     assert report.json["untraced_ns"] >= 190e6
 
 
+@pytest.mark.parametrize("unwinder", ["libunwind.so.1", "libunwind.so.8"])
+def test_exceptions_pass_with_llvms_unwinder_and_with_libunwind(unwinding, unwinder):
+    if run("gcc", f"-print-file-name={unwinder}").stdout.strip() == unwinder:
+        pytest.skip(f"{unwinder} is not installed")
+    report = record(unwinding, "exception", options=SPECIMEN, env={"LD_PRELOAD": unwinder})
+    assert report.run.stdout == "10\n"
+    assert report.path_calls["apply;ends_with_step"] == 10
+
+
 def test_a_debugger_unwinds_through_traced_calls(unwinding):
     need("gdb")
     commands = [

@@ -3,13 +3,13 @@
 import json
 import os
 import shutil
+import statistics
 from pathlib import Path
 
 from harness import SOURCE, WORKLOADS, Bench, Word, print_table
 
-ROUNDS = 3
+ROUNDS = 5
 FAT_GMP = Path(os.environ.get("FAT_GMP", SOURCE / "build-fat-gmp")) / "lib"
-CALLERS = ("mpz_mul", "mpf_mul")
 
 
 def record(bench: Bench, mode: str = "exact") -> list[Word]:
@@ -65,11 +65,13 @@ def shares(bench: Bench) -> None:
         builds["conda-forge's"] = {"LD_LIBRARY_PATH": FAT_GMP}
     rows = []
     for name, env in builds.items():
-        for kind, measure in ("untraced", true_times), ("reported", reported_times):
-            runs = [measure(bench, program, env) for _ in range(ROUNDS)]
-            small, large = (min(times[caller] for times in runs) / 1e6 for caller in CALLERS)
-            rows.append([name, kind, small, large, 100 * large / (small + large)])
-    print_table("mpz_or_mpf.c", ["GMP", "", "mpz_mul, ms", "mpf_mul, ms", "mpf_mul's share, %"], rows)
+        rounds = [
+            (true_times(bench, program, env), reported_times(bench, program, env)) for _ in range(ROUNDS)
+        ]
+        for kind, runs in zip(("untraced", "reported"), zip(*rounds, strict=True), strict=True):
+            percents = [100 * times["mpf_mul"] / (times["mpz_mul"] + times["mpf_mul"]) for times in runs]
+            rows.append([name, kind, statistics.median(percents), min(percents), max(percents)])
+    print_table("mpf_mul's share of mpz_or_mpf.c, in percent", ["GMP", "", "median", "least", "most"], rows)
 
 
 def run(bench: Bench) -> None:

@@ -3,7 +3,6 @@ import platform
 from pathlib import Path
 
 import pytest
-
 from support import SOURCE, build
 
 PROGRAMS = Path(__file__).parent / "programs"

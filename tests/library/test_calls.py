@@ -3,7 +3,6 @@
 import random
 
 import pytest
-
 from support import INSTRUMENT, Report, build, record, run
 
 SPECIMEN = ["--library", "libspecimen"]

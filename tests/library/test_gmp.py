@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import pytest
-
 from support import LIB, WORKLOADS, build, limbtrace, need, record, run
 
 GMP = ["--library", "libgmp"]

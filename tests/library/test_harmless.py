@@ -1,7 +1,6 @@
 """A traced program does what it did before."""
 
 import pytest
-
 from support import LIB, Report, need, record, run
 
 SPECIMEN = ["--library", "libspecimen"]

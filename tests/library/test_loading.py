@@ -3,7 +3,6 @@
 import os
 
 import pytest
-
 from support import INSTRUMENT, build, limbtrace, record
 
 LOADER = """#include <dlfcn.h>

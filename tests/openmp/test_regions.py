@@ -5,7 +5,6 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-
 from support import INSTRUMENT, Report, build, limbtrace, record
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="regions are followed only on x86-64")

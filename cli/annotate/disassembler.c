@@ -123,27 +123,16 @@ static struct disassembled disassemble(struct disassembler *disassembler, uint64
         !ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&disassembler->formatter, &instruction, operands,
                                                       instruction.operand_count_visible, text, sizeof text,
                                                       address, NULL)))
-        return (struct disassembled){address, 1, g_strdup_printf(".byte 0x%02x", *code), .frame = frame};
+        return (struct disassembled){address, 1, g_strdup_printf(".byte 0x%02x", *code), frame};
 
     const char *target = name_target(disassembler, &instruction, operands, address);
-    const ZydisInstructionCategory category = instruction.meta.category;
-    const bool jumps = category == ZYDIS_CATEGORY_COND_BR || category == ZYDIS_CATEGORY_UNCOND_BR;
     GString *line = g_string_new(text);
 
     if (target)
         g_string_append_printf(line, " <%s>", target);
     if (is_indirect(&instruction, operands))
         g_string_insert_c(line, strrchr(text, ' ') + 1 - text, '*');
-    return (struct disassembled){address,
-                                 instruction.length,
-                                 g_string_free(line, FALSE),
-                                 frame,
-                                 .leaves = jumps || category == ZYDIS_CATEGORY_RET,
-                                 .is_padding = instruction.mnemonic == ZYDIS_MNEMONIC_NOP,
-                                 .jump_target =
-                                     jumps && instruction.raw.imm[0].is_relative
-                                         ? address + instruction.length + instruction.raw.imm[0].value.s
-                                         : 0};
+    return (struct disassembled){address, instruction.length, g_string_free(line, FALSE), frame};
 }
 
 static void clear_disassembled(gpointer element)

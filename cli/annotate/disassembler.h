@@ -15,8 +15,6 @@ struct disassembled {
     uint64_t address, bytes;
     char *text;
     const struct code_frame *frame; /* it lives as long as the disassembler */
-    bool leaves, is_padding;        /* it is a jump or a return; it does nothing */
-    uint64_t jump_target;           /* 0 unless it is a direct jump */
 };
 
 /* The struct disassembled of the symbol or unwind range that holds address; without either, of the one

@@ -1,16 +1,13 @@
 """Samples become LLVM's text profile, and `pgo apply` moves them to today's lines."""
 
 import os
-import platform
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 from pgo.project import TRAIN, Project, apply, states
-from support import build, limbtrace, need, run
-
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="samples are read for x86-64 code")
+from support import Report, build, limbtrace, need, run
 
 LOOP = """
 static volatile unsigned sink;
@@ -65,16 +62,19 @@ def sampled(tmp_path_factory):
     return project
 
 
-def test_the_export_has_inlined_calls_discriminators_and_cold_lines():
+def test_the_export_has_inlined_calls_discriminators_and_the_reports_samples():
     need("llvm-profdata")
     record_loop()
     result = export()
     body = bodies(result.stdout)["work"][1]
     inlined = re.search(r"^ 4: churn:(\d+)\n((?:  .*\n)+)", body, re.M)
-    turns = max(int(count) for count in re.findall(r"^  2\.\d+: (\d+)", inlined[2], re.M))
+    in_loop = sum(int(count) for count in re.findall(r"^  2\.\d+: (\d+)", inlined[2], re.M))
+    sampled = sum(
+        context["samples"] for path, context in Report().contexts.items() if path.endswith("work;churn")
+    )
 
-    assert result.stderr == "" and " 3: 0\n" in body
-    assert 20_000_000 / 100 < turns <= int(inlined[1])
+    assert result.stderr == "" and bodies(result.stdout)["work"][0] == 0
+    assert sampled / 2 < in_loop <= int(inlined[1]) <= sampled
     Path("a.prof").write_text(result.stdout)
     again = run("llvm-profdata", "merge", "--sample", "--text", "a.prof", "-o", "-").stdout
     assert sorted(again.splitlines()) == sorted(result.stdout.splitlines())

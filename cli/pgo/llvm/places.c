@@ -1,5 +1,6 @@
 #include "cli/pgo/llvm/places.h"
 
+#include "cli/model/build.h"
 #include "cli/pgo/llvm/listing.h"
 #include "cli/symbols/module_file.h"
 #include "cli/util/error.h"
@@ -10,6 +11,9 @@
 
 struct places {
     const struct module *module;
+    struct profile *warnings; /* never shown: loading the recording gave the same ones */
+    struct symbols *symbols;
+    struct symbol_table *table;
     GPtrArray *clang_files; /* the main file of each unit that Clang compiled */
     struct samples *listings;
     struct source *source;
@@ -59,11 +63,16 @@ struct places *places_open(const struct module *module, struct samples *listings
                             .listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 
     module_file_close(file);
+    places.warnings = profile_new();
+    places.symbols = symbols_open(NULL, places.warnings);
+    places.table = symbols_table(places.symbols, &identity);
     return g_memdup2(&places, sizeof places);
 }
 
 void places_free(struct places *places)
 {
+    symbols_free(places->symbols);
+    profile_free(places->warnings);
     g_ptr_array_unref(places->clang_files);
     source_free(places->source);
     g_hash_table_unref(places->listed);
@@ -127,22 +136,15 @@ static uint32_t listing_hash(struct places *places, const char *name, struct sou
     return listing ? listing->hash : 0;
 }
 
-/* LLVM packs a block's number and then its duplication factor into a discriminator. Each takes one set bit if
- * it is zero, 7 bits if it is below 32, and otherwise 14. */
-static unsigned first_component(unsigned packed)
+/* LLVM packs several numbers into a discriminator, and the block's comes first: one set bit if it is zero, 7
+ * bits if it is below 32, and otherwise 14. */
+static unsigned base_discriminator(unsigned packed)
 {
     const unsigned bits = packed >> 1;
 
     if (packed & 1)
         return 0;
     return bits & 0x20 ? (bits >> 1 & 0xfe0) | (bits & 0x1f) : bits & 0x1f;
-}
-
-unsigned places_turns(const struct places *places, const struct code_frame *innermost)
-{
-    const unsigned packed = places_are_clangs(places) ? innermost->discriminator : 0;
-
-    return first_component(packed >> (packed & 1 ? 1 : packed & 0x40 ? 14 : 7)) ?: 1;
 }
 
 static bool has_offset(const struct code_frame *frame)
@@ -152,8 +154,9 @@ static bool has_offset(const struct code_frame *frame)
            frame->at.line - frame->definition.line <= SAMPLE_MAX_OFFSET;
 }
 
-unsigned places_of(struct places *places, const struct code_frame *innermost, struct sample_frame *frames)
+unsigned places_at(struct places *places, uint64_t address, struct sample_frame *frames)
 {
+    const struct code_frame *innermost = symbols_frame(places->table, address);
     unsigned depth = 0;
 
     for (const struct code_frame *frame = innermost; frame; frame = frame->host) {
@@ -171,7 +174,7 @@ unsigned places_of(struct places *places, const struct code_frame *innermost, st
             .function = name,
             .listing = places->listings ? listing_hash(places, name, frame->definition) : 0,
             .offset = frame->at.line - frame->definition.line,
-            .discriminator = places_are_clangs(places) ? first_component(frame->discriminator) : 0};
+            .discriminator = places_are_clangs(places) ? base_discriminator(frame->discriminator) : 0};
     }
     return depth;
 }

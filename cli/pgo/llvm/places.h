@@ -2,8 +2,8 @@
 #ifndef CLI_PGO_LLVM_PLACES_H
 #define CLI_PGO_LLVM_PLACES_H
 
+#include "cli/model/model.h"
 #include "cli/pgo/profile/samples.h"
-#include "cli/symbols/symbols.h"
 
 typedef struct places Places;
 
@@ -15,10 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Places, places_free)
 bool places_are_clangs(const struct places *places);
 
 /* Fills in up to SAMPLE_MAX_DEPTH frames and returns how many: 0 for an instruction with no usable line. */
-unsigned places_of(struct places *places, const struct code_frame *innermost, struct sample_frame *frames);
-
-/* How many turns of a loop one run of the instruction does, after unrolling and vectorisation. */
-unsigned places_turns(const struct places *places, const struct code_frame *innermost);
+unsigned places_at(struct places *places, uint64_t address, struct sample_frame *frames);
 
 /* Warns of what the answers so far lacked. Fails if a listing is of a file that is newer than the module. */
 bool places_check(const struct places *places, GError **error);

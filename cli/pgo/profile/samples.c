@@ -80,14 +80,6 @@ static void add_count(void *into_pointer, void *from)
     g_free(from);
 }
 
-static void keep_larger(void *into_pointer, void *from)
-{
-    struct sample_count *into = into_pointer;
-
-    into->count = MAX(into->count, ((struct sample_count *)from)->count);
-    g_free(from);
-}
-
 static void drop_listing(G_GNUC_UNUSED void *into, void *from)
 {
     listing_free(from);
@@ -115,18 +107,6 @@ void samples_normalise(struct samples *samples)
     sort_and_join(samples->listings, compare_listings, drop_listing);
 }
 
-static void move_all(GPtrArray *into, GPtrArray *from)
-{
-    while (from->len > 0)
-        g_ptr_array_add(into, g_ptr_array_steal_index_fast(from, 0));
-}
-
-void samples_take_largest(struct samples *into, struct samples *from)
-{
-    sort_and_join(from->counts, compare_counts, keep_larger);
-    move_all(into->counts, from->counts);
-}
-
 const struct listing *samples_find_listing(const struct samples *samples, const char *function, uint32_t hash)
 {
     const struct listing key = {function, hash, NULL}, *slot = &key;
@@ -144,8 +124,10 @@ bool samples_absorb(struct samples *into, struct samples *from, int64_t weight)
 
     FOR_EACH (struct sample_count, count, from->counts)
         fits &= count_scale(&count->count, weight);
-    move_all(into->counts, from->counts);
-    move_all(into->listings, from->listings);
+    while (from->counts->len > 0)
+        g_ptr_array_add(into->counts, g_ptr_array_steal_index_fast(from->counts, 0));
+    while (from->listings->len > 0)
+        g_ptr_array_add(into->listings, g_ptr_array_steal_index_fast(from->listings, 0));
     samples_normalise(into);
     return fits;
 }

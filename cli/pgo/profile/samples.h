@@ -57,9 +57,6 @@ struct listing *samples_add_listing(struct samples *samples, const char *functio
  * equal. */
 void samples_normalise(struct samples *samples);
 
-/* Moves from's counts over. Of those that are for the same thing, only the largest is kept. */
-void samples_take_largest(struct samples *into, struct samples *from);
-
 /* In normalised samples; NULL if there is none. */
 const struct listing *samples_find_listing(const struct samples *samples, const char *function,
                                            uint32_t hash);

@@ -183,7 +183,7 @@ class Trial:
         for _ in range(SAMPLED_RUNS):
             self.bench.run(*record, training.executable, *self.program.training)
         self.bench.run(limbtrace, "export", "--all-runs", "--format=llvm-sample", "-o", samples, recording)
-        self.bench.run(limbtrace, "pgo", "save", "-o", self.profile, recording)
+        self.bench.run(limbtrace, "pgo", "save", "--all-runs", "-o", self.profile, recording)
         return (
             {"Clang's instrumented PGO": self.clang_instrumented()}
             | self.without_apply(f"-fprofile-sample-use={samples}")

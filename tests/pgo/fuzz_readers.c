@@ -22,10 +22,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static char *text_of(GBytes *bytes)
 {
     size_t length;
-    const void *data = g_bytes_get_data(bytes, &length);
-    char *text = g_malloc0(length + 1);
+    const char *data = g_bytes_get_data(bytes, &length);
 
-    return length ? memcpy(text, data, length) : text;
+    return g_string_free(g_string_new_len(data, (gssize)length), false);
 }
 
 static struct source *source_of(GBytes *bytes)

@@ -113,15 +113,16 @@ L(five):
         $3
 FOR(`_offset', 0, 3, `$4(_offset)')
         _LAST_LIMBS($1, `$4', `$5', `$6', 4, 7)
-        _EARLY_FINISHES(`$5')
+        _FINISHES(`$5', 6, 4)
+        _FINISHES(`$5', 2, 0)
         .p2align 6
 L(many):')
 
 define(`LONG_CARRY_LOOP', `pushdef(`_FINISH', `long_finish')_LONG_LOOP($@)
-        _EARLY_FINISHES(`$5')popdef(`_FINISH')')
+        _FINISHES(`$5', 6, 0)popdef(`_FINISH')')
 
 define(`_FINISH', `finish')
-define(`_EARLY_FINISHES', `FOR_DOWN(`_last', 6, 0, `.p2align 4
+define(`_FINISHES', `FOR_DOWN(`_last', $2, $3, `.p2align 4
 L(_FINISH`'_last):
         $1(_last)')')
 
@@ -142,6 +143,7 @@ define(`_LAST_LIMBS', `FOR(`_offset', $5, $6, `$2(_offset)
         ifelse(`$4', , , `$4(_offset)')
         IF(_offset < $6, `dec DWORD($1)
         jz      L(_FINISH`'_offset)')')
+IF($6 == 3, `L(finish3):')
         $3($6)')
 
 dnl  BRANCH(`text') holds code that ends in KERNEL_RETURN. What it saves does not concern the code below it.

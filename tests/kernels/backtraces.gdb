@@ -7,9 +7,11 @@ rbreak ^__gmpn_[a-z_0-9]*__\(adx\|avx2\|x86_64\)$
 enable delete 2-$bpnum
 continue
 while $_isvoid($_exitcode)
-  set $start = $sp
+  up-silently
+  set $caller_sp = $sp
+  down-silently
   set $steps = 0
-  while $sp <= $start && $steps++ < 50
+  while $sp < $caller_sp && $steps++ < 50
     backtrace
     nexti
   end

@@ -110,9 +110,8 @@ def plot_kernels(bench: Bench, ticks: Ticks, cycle_ticks: float) -> None:
     for kernel, sizes in curves.items():
         libraries = sorted(sizes[SIZES[0]], key=lambda library: library != OURS)
         series = [f"'-' with lines title '{library}'" for library in libraries]
-        lines.append(
-            f"set title '{kernel}'; plot {', '.join(series)}, {limit(kernel) * cycle_ticks} dashtype 2 title 'limit'"
-        )
+        series.append(f"{limit(kernel) * cycle_ticks} dashtype 2 title 'limit'")
+        lines.append(f"set title '{kernel}'; plot {', '.join(series)}")
         for library in libraries:
             lines += [
                 *(f"{size} {times[library] / work(kernel, size)}" for size, times in sizes.items()),

@@ -86,7 +86,7 @@ static double time_size(int library, any_kernel_t kernel, const struct shape *sh
 static void time_kernel(const struct shape *shape, long rounds)
 {
     static double best[MAX_SIZES][MAX_LIBRARIES];
-    any_kernel_t kernels[MAX_LIBRARIES];
+    any_kernel_t kernels[MAX_LIBRARIES] = {0};
     const long only_size = fixed_size(shape), *sizes = only_size ? &only_size : wanted_sizes;
     int size_count = only_size ? 1 : wanted_size_count;
 

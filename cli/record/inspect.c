@@ -20,7 +20,9 @@ static void read_imports(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, st
 
         if (!name)
             continue;
-        if (strcmp(name, "__cyg_profile_func_enter") == 0)
+        /* The protected one is the link anchor's, which leads to the tracer. */
+        if (strcmp(name, "__cyg_profile_func_enter") == 0 &&
+            GELF_ST_VISIBILITY(symbol.st_other) != STV_PROTECTED)
             *(imported ? &facts->calls_hooks : &facts->defines_hooks) = true;
         facts->calls_hooks |= imported && g_str_has_prefix(name, "limbtrace_");
         facts->starts_programs |=

@@ -5,7 +5,7 @@
 #include "cli/util/error.h"
 #include "cli/util/units.h"
 
-enum { TEXT_ROWS = 20, TEXT_LEAK_ROWS = 10 };
+enum { TEXT_ROWS = 15, TEXT_LEAK_ROWS = 10 };
 
 static const char *const allocator_names[ALLOCATORS] = {
     [ALLOCATOR_MALLOC] = "malloc", [ALLOCATOR_GMP] = "GMP"};
@@ -21,7 +21,7 @@ static const struct column total_columns[] = {
 static const struct column site_columns[] = {
     {"bytes", "Bytes", UNIT_BYTES, 0},        {"allocations", "Allocations", UNIT_COUNT, 0},
     {"peak_bytes", "At peak", UNIT_BYTES, 0}, {"leaked_bytes", "Leaked", UNIT_BYTES, 0},
-    {"leaked_blocks", NULL, UNIT_COUNT, 0},   {"allocator", "From", UNIT_TEXT, 2},
+    {"leaked_blocks", NULL, UNIT_COUNT, 0},   {"allocator", NULL, UNIT_TEXT, 0},
     {"caller", NULL, UNIT_TEXT, 0},           {NULL, "Called by", UNIT_TEXT, 1},
     {"module", NULL, UNIT_TEXT, 0},           {"file", NULL, UNIT_TEXT, 0},
     {"line", NULL, UNIT_NUMBER, 0},           {"context", NULL, UNIT_NUMBER, 0},
@@ -130,9 +130,22 @@ static void show_sites(struct report *report, GPtrArray *sites, bool only_leaks)
                             wholes[site->allocator]))
             add_site(report, table, site);
     }
-    if (only_leaks && wanted > 0)
-        report_remark(report, "Not freed, the most first:");
+    if (wanted > 0)
+        report_remark(report, "%s %s:", only_leaks ? "Not freed, from" : "Allocated from",
+                      allocator_names[((struct allocation_site *)sites->pdata[0])->allocator]);
     report_table(report, "memory", table, wanted - table->row_count);
+}
+
+static void show_allocator(struct report *report, const GPtrArray *all_sites, unsigned allocator)
+{
+    g_autoptr(GPtrArray) sites = g_ptr_array_new();
+
+    FOR_EACH (struct allocation_site, site, all_sites)
+        if (site->allocator == allocator)
+            g_ptr_array_add(sites, site);
+    show_sites(report, sites, false);
+    sort_by_value(sites, leaked_bytes, NULL);
+    show_sites(report, sites, true);
 }
 
 static void explain(struct report *report)
@@ -167,11 +180,12 @@ bool view_memory(struct report *report, GError **error)
 
     if (report->options.format != REPORT_CSV)
         show_totals(report);
-    show_sites(report, sites, false);
-    if (report->options.format == REPORT_TEXT) {
-        sort_by_value(sites, leaked_bytes, NULL);
-        show_sites(report, sites, true);
-        explain(report);
+    if (report->options.format != REPORT_TEXT) {
+        show_sites(report, sites, false);
+        return true;
     }
+    for (unsigned allocator = 0; allocator < ALLOCATORS; allocator++)
+        show_allocator(report, sites, allocator);
+    explain(report);
     return true;
 }

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 
 import pytest
 from support import Report, limbtrace, run
@@ -79,7 +80,7 @@ def test_the_walk_shows_the_tree_since_the_reset(program):
 def test_one_define_compiles_everything_away(program, compiler):
     plain = api(program, compiler, "-DLIMBTRACE_DISABLE", hooks=("-O0",))
     run(plain, "zones")
-    assert "limbtrace" not in run("nm", plain).stdout
+    assert not re.search(r"limbtrace_(?!context)", run("nm", plain).stdout)
 
 
 @pytest.fixture

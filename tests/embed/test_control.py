@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import platform
 import signal
 import socket
 import subprocess
@@ -151,3 +152,25 @@ def test_a_profile_whose_program_has_ended_is_left_alone(binary):
 @pytest.mark.parametrize("words", [[], ["pause"], ["save"], ["stop", "-o", "x"], ["stop", "1", "2"]])
 def test_wrong_usage(words):
     limbtrace("control", *words, status=2)
+
+
+def test_sampling_is_controlled_in_the_same_way(binary):
+    def burn():
+        with server.connect() as connection:
+            connection.sendall(b"20000000\n")
+            assert connection.recv(64) == b"1270607\n"
+
+    if platform.machine() != "x86_64":
+        pytest.skip("only x86-64 has the sampler")
+    with serving(LIMBTRACE, "record", "--mode", "sample", "--paused", "-o", "live", binary) as server:
+        server.control("start")
+        burn()
+        server.control("stop")
+        assert "count_primes" in server.snapshot("busy").functions
+        server.control("reset")
+        burn()
+        server.control("start")
+        time.sleep(0.2)
+        idle = server.snapshot("idle")
+    assert "accept_clients" in idle.functions
+    assert "count_primes" not in idle.functions

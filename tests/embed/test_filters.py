@@ -79,6 +79,7 @@ def test_any_mix_of_filters_prunes_as_the_model_does(program, seed):
 def test_excluded_time_goes_to_the_caller(filtered, options):
     report = record(filtered, options=options)
     assert report.contexts["main;solve;inner loop"]["self_ns"] > 5_900_000
+    assert report.run.stderr == ""
     assert report.json["filters"].replace("'", "") == " ".join(options)
 
 

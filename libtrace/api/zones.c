@@ -15,8 +15,8 @@ limbtrace_zone_begin(struct limbtrace_zone *zone, const struct limbtrace_place *
 
 __attribute__((aligned(CACHE_LINE))) void limbtrace_zone_end(struct limbtrace_zone *zone)
 {
+    zone->seal = ZONE_ENDED;
     hook_exit((struct hook){(uint64_t)zone->place, 0, RETURN_ADDRESS(), CALLER_STACK()});
-    zone->seal = 0;
 }
 
 const struct zone_record *zone_find(const struct process_file *file, uint64_t function, uint16_t module)

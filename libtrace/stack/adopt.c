@@ -41,7 +41,10 @@ static void insert_call(struct survey *survey, struct open_call **link, const st
 static bool is_open_in(struct survey *survey, const struct limbtrace_zone *zone,
                        const struct real_frame *real)
 {
-    if (zone->seal != zone_seal(zone))
+    bool is_ending = zone->seal == ZONE_ENDED && !survey->entering && real->stack == survey->hook->stack &&
+                     (uint64_t)zone->place == survey->hook->function;
+
+    if (zone->seal != zone_seal(zone) && !is_ending)
         return false;
     if (survey->entering && zone->begun_at == survey->hook->hook_return &&
         real->stack == survey->hook->stack) {

@@ -94,6 +94,7 @@ def test_a_waiting_thread_has_its_time_from_the_start(pauses):
     assert (waiting["calls"], waiting["max_ns"], report.path_calls["work;leaf"]) == (0, None, 1)
     assert waiting["self_ns"] > 25 * MS
     assert waiting["off_cpu_ns"] > 20 * MS
+    assert report.contexts["waiting"]["self_ns"] > 25 * MS
 
 
 def test_a_pause_counts_in_no_time(pauses):

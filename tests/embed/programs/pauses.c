@@ -127,6 +127,14 @@ NOINLINE void start_in_zones(void)
 
 static sem_t ready, go;
 
+UNTRACED void *wait_in_zone(void *unused)
+{
+    LIMBTRACE_ZONE("waiting");
+    sem_post(&ready);
+    sem_wait(&go);
+    return unused;
+}
+
 NOINLINE void wait_for_work(void)
 {
     sem_post(&ready);
@@ -142,14 +150,17 @@ NOINLINE void *work(void *unused)
 
 NOINLINE void start_other_thread(void)
 {
-    pthread_t thread;
+    pthread_t thread, other;
 
-    CHECK(pthread_create(&thread, NULL, work, NULL) == 0);
+    CHECK(pthread_create(&thread, NULL, work, NULL) == 0 && pthread_create(&other, NULL, wait_in_zone, NULL) == 0);
+    sem_wait(&ready);
     sem_wait(&ready);
     limbtrace_start();
     sleep_ms(30);
     sem_post(&go);
+    sem_post(&go);
     pthread_join(thread, NULL);
+    pthread_join(other, NULL);
 }
 
 static ucontext_t scheduler, coroutine;

@@ -46,7 +46,7 @@ def test_configure_refuses_a_profile_that_cannot_work(configure, name, message):
     assert message in run(configure, f"--with-pgo-profile={name}", f"LIMBTRACE={LIMBTRACE}", status=1).stderr
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_our_own_build_needs_no_installed_limbtrace():
     if (SOURCE / "config.status").exists():
         pytest.skip("the source tree is configured in place, so no other tree can be built from it")

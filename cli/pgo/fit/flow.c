@@ -102,7 +102,7 @@ static bool substitute(const struct chain *chain, double *visits)
 
             arrivals += visits[in->from] * in->probability;
         }
-        if (arrivals > node->leaving * (double)(GRAPH_MAX_COUNT / 2))
+        if (arrivals > node->leaving * (double)GRAPH_MAX_COUNT / 2)
             return false;
         visits[chain->order[i]] = arrivals > 0 ? arrivals / node->leaving : 0;
     }

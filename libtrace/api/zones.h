@@ -5,8 +5,8 @@
 #include "libtrace/limbtrace.h"
 #include "libtrace/tree/tree.h"
 
-/* An open zone holds its seal, recorded or not, so that it can be found on the stack. From its exit hook on it
- * holds ZONE_ENDED. */
+/* An open zone holds its seal, recorded or not, so that it can be found on the stack. From its exit hook on
+ * it holds ZONE_ENDED. */
 enum { ZONE_ENDED = 0x6c7a656e };
 
 static inline uint64_t zone_seal(const struct limbtrace_zone *zone)

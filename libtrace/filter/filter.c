@@ -20,13 +20,6 @@ struct deep_call {
     struct stack_range range;
 };
 
-struct filter {
-    struct table *functions, *deep_calls;
-    struct tally_record *latest_tally;
-    uint64_t untallied_calls; /* there was no room for their tally */
-    uint32_t depth;
-};
-
 bool filter_start(struct worker *worker)
 {
     const struct process_record *header = worker_header(worker);
@@ -127,25 +120,23 @@ static ALWAYS_INLINE uint64_t *skipped_calls(struct worker *worker)
     return LIKELY(tally && tally->edge == edge) ? tally->values : find_counter(worker, edge);
 }
 
-static ALWAYS_INLINE void skip(struct worker *worker)
-{
-    add_unbroken(skipped_calls(worker), 1);
-    worker->tree.record->position |= POSITION_SKIPPED;
-}
-
 static bool is_at_limit(const struct worker *worker)
 {
     return worker->filter->depth && worker->tree.record->top - worker->root >= worker->filter->depth;
 }
 
-/* Only the real stack shows whether a hook outside all frames belongs to a parked coroutine. */
-static ALWAYS_INLINE bool is_known_left_out(const struct worker *worker, uint64_t function)
+static bool is_known_left_out(const struct worker *worker, uint64_t function)
 {
-    const struct judged_function *judged = find_function(worker->filter, function);
+    struct filter *filter = worker->filter;
+    const struct judged_function *judged = find_function(filter, function);
 
-    return holds(worker, judged) && (judged->verdict == LEFT_OUT ||
-                                     (judged->verdict == KEPT_INSIDE &&
-                                      worker->tree.record->top == worker->root && !worker->parked->count));
+    if (!holds(worker, judged) || judged->verdict == KEPT)
+        return false;
+    if (!judged->unloadable_module)
+        (judged->verdict == LEFT_OUT ? filter->never
+                                     : filter->not_outermost)[hash_word(function) % RECENT_FUNCTIONS] =
+            function;
+    return judged->verdict == LEFT_OUT || is_outside_all_frames(worker);
 }
 
 static uint64_t hash_of_deep_call(const void *entry)
@@ -186,7 +177,7 @@ static void learn_deep_call(struct worker *worker, const struct hook *hook)
 bool filter_skips_entry(struct worker *worker, const struct hook *hook)
 {
     if (is_known_left_out(worker, hook->function)) {
-        skip(worker);
+        filter_count_skipped(worker->tree.record, skipped_calls(worker));
         return true;
     }
 
@@ -223,7 +214,7 @@ bool filter_admits(struct worker *worker, const struct hook *hook, uint16_t edge
         learn_deep_call(worker, hook);
         mute(worker, hook, skipped_calls(worker));
     } else {
-        skip(worker);
+        filter_count_skipped(worker->tree.record, skipped_calls(worker));
     }
     return false;
 }

@@ -115,7 +115,7 @@ static uint64_t current_gate_state(void)
     return current_thread ? gate_state(current_thread) : GATE_CHECK;
 }
 
-static bool has_filter(uint64_t state)
+static ALWAYS_INLINE bool has_filter(uint64_t state)
 {
     return gate_is_open(state) && current_worker->filter;
 }
@@ -143,11 +143,14 @@ void enter_generally(uint64_t function, uint64_t call_site, uint64_t hook_return
 void enter_displaced(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack,
                      uint16_t edge_flags)
 {
+    if (has_filter(current_gate_state()) && filter_skips_again(current_thread, function))
+        return;
     if (!try_entry((struct hook){function, call_site, hook_return, stack}, 1))
         enter_generally(function, call_site, hook_return, stack, edge_flags);
 }
 
-void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack)
+static NOINLINE void exit_in_any_state(uint64_t function, uint64_t call_site, uint64_t hook_return,
+                                       uint64_t stack)
 {
     struct hook hook = {function, call_site, hook_return, stack};
     uint64_t state = current_gate_state();
@@ -161,4 +164,10 @@ void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return,
         exit_top(current_worker);
     else
         verify_exit(&hook);
+}
+
+void exit_generally(uint64_t function, uint64_t call_site, uint64_t hook_return, uint64_t stack)
+{
+    if (!has_filter(current_gate_state()) || !filter_lately_skipped(current_worker, function))
+        exit_in_any_state(function, call_site, hook_return, stack);
 }

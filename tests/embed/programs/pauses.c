@@ -152,7 +152,8 @@ NOINLINE void start_other_thread(void)
 {
     pthread_t thread, other;
 
-    CHECK(pthread_create(&thread, NULL, work, NULL) == 0 && pthread_create(&other, NULL, wait_in_zone, NULL) == 0);
+    CHECK(pthread_create(&thread, NULL, work, NULL) == 0 &&
+          pthread_create(&other, NULL, wait_in_zone, NULL) == 0);
     sem_wait(&ready);
     sem_wait(&ready);
     limbtrace_start();

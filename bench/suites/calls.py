@@ -17,7 +17,7 @@ Recorder = tuple[Sequence[Word], Mapping[str, Word]]
 
 def recorders(bench: Bench, plain: Path, hooked: Path, gprof: Path) -> dict[str, Recorder]:
     floor = bench.compile("clock_floor.so", "-shared", "-fPIC", WORKLOADS / "clock_floor.c")
-    tracer: dict[str, Word] = {"LD_PRELOAD": bench.tracer, "LIMBTRACE_OUT": "calls.data"}
+    tracer = {"LD_PRELOAD": str(bench.tracer), "LIMBTRACE_OUT": "calls.data"}
     return {
         "untraced": ([plain], {}),
         "glibc's empty hooks": ([hooked], {}),
@@ -43,7 +43,7 @@ def tiny_calls(bench: Bench) -> None:
         discard_profile(bench)
         return float(output.split()[1])
 
-    builds = {"tiny": [], "tiny_hooked": [HOOKS], "tiny_gprof": ["-pg"]}
+    builds: dict[str, list[str]] = {"tiny": [], "tiny_hooked": [HOOKS], "tiny_gprof": ["-pg"]}
     programs = (bench.compile(name, *flags, WORKLOADS / "tiny_calls.c") for name, flags in builds.items())
     trials = {name: partial(cost_ns, *recorder) for name, recorder in recorders(bench, *programs).items()}
     print_costs("tiny_calls.c, best round", best_of(9, trials))

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Callable
 from functools import partial
 
 from harness import WORKLOADS, Bench, Word, best_of, print_table
@@ -13,6 +14,10 @@ ROUNDS = 9
 def best_ns(bench: Bench, *command: Word, **settings: str) -> float:
     variables = {f"LIMBTRACE_{name.upper()}": value for name, value in settings.items()}
     return float(bench.run(*command, env=variables).split()[1])
+
+
+def trials_of(bench: Bench) -> Callable[..., Callable[[], float]]:
+    return lambda *command, **settings: partial(best_ns, bench, *command, **settings)
 
 
 def with_zones(bench: Bench) -> Word:
@@ -32,7 +37,7 @@ def measure_calls(bench: Bench) -> None:
     empty = bench.compile("tiny_empty", HOOKS, WORKLOADS / "tiny_calls.c")
     linked = bench.compile("tiny_linked", HOOKS, WORKLOADS / "tiny_calls.c", "-ltrace")
     zones = with_zones(bench)
-    trial = partial(partial, best_ns, bench)
+    trial = trials_of(bench)
     trials = {
         "glibc's empty hooks": trial(empty),
         "hooked call": trial(linked, "30"),
@@ -50,7 +55,7 @@ def measure_calls(bench: Bench) -> None:
 
 def measure_allocations(bench: Bench) -> None:
     program = bench.compile("tiny_allocations", HOOKS, WORKLOADS / "tiny_allocations.c")
-    trial = partial(partial, best_ns, bench)
+    trial = trials_of(bench)
     trials = {
         "untraced": trial(program),
         "record --memory": trial(bench.limbtrace, "record", "--memory", program),

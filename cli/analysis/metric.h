@@ -7,7 +7,7 @@
 
 #include <argp.h>
 
-struct metric {
+struct metric { /* NOLINT(clang-analyzer-optin.performance.Padding): there are only a few */
     const char *name;
     const char *description;
     enum measure needs;

@@ -91,8 +91,10 @@ int top_command(int argc, char **argv)
     guint64 pid;
 
     argp_parse(&parser, argc, argv, 0, NULL, &arguments);
-    if (watch->path && g_ascii_string_to_unsigned(watch->path, 10, 1, G_MAXINT, &pid, NULL))
-        watch->path = recording = recording_of_process((unsigned)pid, &error);
+    if (watch->path && g_ascii_string_to_unsigned(watch->path, 10, 1, G_MAXINT, &pid, NULL)) {
+        recording = recording_of_process((unsigned)pid, &error);
+        watch->path = recording;
+    }
 
     bool interactive = !arguments.once && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     bool shown =

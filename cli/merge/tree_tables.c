@@ -6,8 +6,13 @@ LIST_ARRAY(functions)
 LIST_ARRAY(contexts)
 
 #define ROW struct module
-static const struct field module_fields[] = {
-    STRING(path), STRING_OR_NULL(build_id), FLAG(is_program), FLAG(patched), NUMBER(file_bytes), NUMBER(file_modified_ns), {0}};
+static const struct field module_fields[] = {STRING(path),
+                                             STRING_OR_NULL(build_id),
+                                             FLAG(is_program),
+                                             FLAG(patched),
+                                             NUMBER(file_bytes),
+                                             NUMBER(file_modified_ns),
+                                             {0}};
 #undef ROW
 
 static void *add_module(struct merging *merging, void *row)

@@ -3,8 +3,8 @@
 #include "cli/merge/merged.h"
 #include "cli/model/build.h"
 #include "cli/read/fate.h"
-#include "cli/read/journal.h"
 #include "cli/read/gmon/gmon.h"
+#include "cli/read/journal.h"
 #include "cli/util/text.h"
 
 #include <unistd.h>

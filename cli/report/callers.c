@@ -72,8 +72,8 @@ static GPtrArray *gather_arcs(const struct report *report, const GPtrArray *func
         chosen[function->id] = true;
     FOR_EACH (struct context, context, report->profile->contexts) {
         FOR_EACH (struct call_site, site, context->sites) {
-            const struct context *near = inward ? site->callee : site->caller;
-            const struct context *far = inward ? site->caller : site->callee;
+            const struct context *near = inward ? context : site->caller;
+            const struct context *far = inward ? site->caller : context;
 
             if (near && chosen[near->function->id] &&
                 (far ? report_wants(report, far->function)

@@ -105,12 +105,9 @@ void write_text_heading(struct report *report)
     static const struct {
         const char *label;
         void (*describe)(const struct report *report, GString *line);
-    } lines[] = {{"Run       ", describe_run},
-                 {"Filters   ", describe_filters},
-                 {"Time      ", describe_time},
-                 {"Overhead  ", describe_overhead},
-                 {"Samples   ", describe_sampling},
-                 {"Events    ", describe_event}};
+    } lines[] = {{"Run       ", describe_run},      {"Filters   ", describe_filters},
+                 {"Time      ", describe_time},     {"Overhead  ", describe_overhead},
+                 {"Samples   ", describe_sampling}, {"Events    ", describe_event}};
     const struct terminal *terminal = &report->terminal;
     const char *command = command_of(report->profile);
     g_autofree char *safe = text_for_terminal(command ? command : "");

@@ -7,7 +7,7 @@
 #include "libtrace/process/process.h"
 #include "libtrace/system/loader.h"
 
-#define DECLARE_NEXT(type, name, parameters, arguments) type(*name) parameters;
+#define DECLARE_NEXT(type, name, parameters, arguments) type(*name) parameters; /* NOLINT */
 #define FIND_NEXT(type, name, parameters, arguments) found.name = definition_from(first, #name);
 #define REDIRECT(type, name, parameters, arguments) redirect_imports(#name, limbtrace_##name);
 

@@ -54,7 +54,7 @@ static uint64_t usual_period_ns(void)
 /* The time varies by half either way, so as not to keep step with the program. False if it must stop. */
 static bool rest(uint64_t mean_ns, uint64_t seed)
 {
-    uint64_t ns = mean_ns / 2 + hash_word(seed) % mean_ns;
+    uint64_t ns = mean_ns / 2 + hash_word(seed) % (mean_ns + 1);
     struct timespec time = {(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
 
     SYSTEM(futex, &watcher.stopping, FUTEX_WAIT_PRIVATE, 0, &time);

@@ -51,7 +51,7 @@ static ALWAYS_INLINE void cursor_start(struct cursor *cursor, struct unwinder *u
 
 static inline uint64_t cursor_stack(const struct cursor *cursor)
 {
-    return cursor->slots[STACK_SLOT];
+    return cursor->slots[STACK_SLOT]; /* NOLINT: capture_registers fills it, in assembly */
 }
 
 /* Describes the cursor's frame and moves to its caller. Otherwise the cursor stays where it is. */

@@ -34,7 +34,8 @@ static void test_percentiles_are_near_the_true_ones_in_any_order_of_adding(void)
     CU_ASSERT(shuffled.bin_count == sorted.bin_count &&
               memcmp(shuffled.bins, sorted.bins, sorted.bin_count * sizeof *sorted.bins) == 0);
     for (int percent = 1; percent <= 100; percent++) {
-        double truth = (double)lengths[percent * CALLS / 100 - 1];
+        int rank = percent * CALLS / 100;
+        double truth = (double)lengths[rank - 1];
 
         CU_ASSERT(fabs((double)durations_percentile_ns(&shuffled, percent) - truth) <= truth / 100);
     }

@@ -80,6 +80,8 @@ int main(void)
 
             *field = g_strcompress(escaped);
         }
+        if (!fields[0])
+            continue;
         if (g_str_equal(fields[0], "profile"))
             describe_profile(profile, fields + 1);
         else if (g_str_equal(fields[0], "process"))

@@ -79,6 +79,6 @@ static inline struct edge *edges_root(const struct edges *edges)
 /* Visits the edges but the root, from the last to the first: a context comes after its descendants. */
 #define FOR_EACH_EDGE_UPWARDS(item, edges)                                              \
     for (struct edge *item = (edges)->list->pdata[(edges)->list->len - 1]; /* NOLINT */ \
-         item->index > 0; item = (edges)->list->pdata[item->index - 1])
+         (item)->index > 0; (item) = (edges)->list->pdata[(item)->index - 1])
 
 #endif

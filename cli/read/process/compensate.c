@@ -112,11 +112,30 @@ static void find_call_share(struct context_times *times)
 
     const struct context_times *outer = times->reach ? &times->reach->times : times;
     double elsewhere = outer->total > times->total ? MAX(times->entered - times->total, 0) : 0;
-    double net = times->net_total, without_own_hooks = times->total + elsewhere - times->inside;
+    double net = times->net_total, without_own_hooks = times->total + elsewhere - times->entry_inside;
 
     if (elsewhere > 0)
         net += elsewhere * (outer->net_total - times->net_total) / (outer->total - times->total);
     times->call_share = without_own_hooks > net ? net / without_own_hooks : 1;
+}
+
+static double ticks_in_callees(const struct edge *edge)
+{
+    return MAX(edge->whole_ticks - edge->self_ticks, 0);
+}
+
+/* The hooks within a call are its callees', so each call site bears them by its time in callees. That time is
+ * known where the sites' parts add up: not under recursion, coroutines, filters or estimates. */
+static double site_call_share(const struct edge *edge)
+{
+    const struct context_times *times = &edge->context->times;
+    double without_own_hooks = edge->whole_ticks - edge->cost.inside;
+    double hooks = (1 - times->call_share) * (times->total - times->entry_inside);
+
+    if (times->reach || times->skips || times->in_callees <= 0 || without_own_hooks <= 0 ||
+        fabs(times->self + times->in_callees - times->total) > 1)
+        return times->call_share;
+    return MAX(1 - hooks * ticks_in_callees(edge) / times->in_callees / without_own_hooks, 0);
 }
 
 void compensate(struct edges *edges)
@@ -130,11 +149,14 @@ void compensate(struct edges *edges)
         times->self += edge->self_ticks;
         times->shares += share_of(edge);
         times->entered += edge->whole_ticks;
+        times->in_callees += ticks_in_callees(edge);
         times->inside += edge->cost.inside;
         times->outside += edge->skipped_cost.outside;
+        times->skips |= edge->skipped_cost.outside > 0;
+        times->entry_inside += edge->record.flags & EDGE_RECURSIVE ? 0 : edge->cost.inside;
         if (edge->parent) {
             edge->parent->times.outside += edge->cost.outside;
-            edge->parent->times.callee_doubt += edge->cost.doubt;
+            edge->parent->times.callee_doubt += edge->cost.doubt + edge->sampling_error_ticks;
             extend_reach(edge->parent, edge->context);
         }
     }
@@ -151,8 +173,10 @@ void compensate(struct edges *edges)
             extend_reach(edge->parent, times->reach);
         }
     }
-    FOR_EACH (struct edge, edge, edges->list)
+    FOR_EACH (struct edge, edge, edges->list) {
         find_call_share(&edge->times);
+        edge->call_share = site_call_share(edge);
+    }
 }
 
 double net_self_ticks(const struct edge *edge)
@@ -166,7 +190,7 @@ double net_call_ticks(const struct edge *edge, double ticks, double calls)
 {
     double inside = edge->timed_calls > 0 ? edge->cost.inside / edge->timed_calls : 0;
 
-    return MAX(ticks - calls * inside, 0) * edge->context->times.call_share;
+    return MAX(ticks - calls * inside, 0) * edge->call_share;
 }
 
 double stack_ticks(const struct edge *edge, bool raw)

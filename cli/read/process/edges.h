@@ -15,10 +15,13 @@ struct context_times {
     double self, net_self, total, net_total;
     double entered;         /* the edges' whole_ticks */
     double inside, outside; /* the cost of the calls into it, and of those that it makes */
+    double entry_inside;    /* the part of inside that is not of recursive calls, which lie within others */
+    double in_callees;      /* the edges' whole_ticks, less their self times */
     double callee_doubt;
     double waited;     /* the part of self that was off the processor, where no hook runs */
     double shares;     /* what divides net_self among the edges */
     double call_share; /* how much of a whole call is left without the hooks in it */
+    bool skips;        /* it made calls that a filter left out */
     const struct edge
         *reach; /* the outermost context that recursion below this one is folded into, or NULL */
 };
@@ -38,6 +41,7 @@ struct edge {
     double sampling_error_ticks; /* above 0 when whole_ticks is an estimate */
     struct edge_cost cost;
     struct edge_cost skipped_cost; /* of the calls in its self time that a filter left out */
+    double call_share;             /* as its context's, for the calls from this place */
 
     struct context_times times; /* only if it stands for a context */
     struct context *model;      /* where its figures went */

@@ -9,7 +9,7 @@ enum { STANDARD_ERRORS = 4 };
 /* A context's time with its callees', and how far that is certain. */
 struct sums {
     struct estimate_record estimate; /* of the edge */
-    double total, certain;
+    double total, certain, unfitted;
     double callees, callees_certain;
     bool estimated;
 };
@@ -28,7 +28,10 @@ static double estimate_edge(struct edge *edge, const struct estimate_record *est
                       : timed_ticks / edge->timed_calls;
     double all_ticks = timed_ticks + untimed_calls * MAX(mean - edge->cost.inside / edge->timed_calls, 0);
 
-    edge->sampling_error_ticks = STANDARD_ERRORS * sqrt((double)estimate->variance + 1) * (1 << SQUARE_SHIFT);
+    /* A call from a context to itself moves no time, however long it was. */
+    if (edge->context != edge->parent)
+        edge->sampling_error_ticks =
+            STANDARD_ERRORS * sqrt((double)estimate->variance + 1) * (1 << SQUARE_SHIFT);
     edge->whole_ticks *= timed_ticks > 0 ? all_ticks / timed_ticks : 0;
     return all_ticks;
 }
@@ -54,6 +57,7 @@ static void make_totals_fit(const struct edges *edges, struct sums *sums)
     FOR_EACH_EDGE_UPWARDS (edge, edges) {
         struct sums *own = &sums[edge->index], *caller = &sums[edge->parent->index];
 
+        own->unfitted = own->total;
         own->total = MAX(own->total, own->callees_certain);
         own->certain = own->estimated ? own->callees_certain : own->total;
         caller->callees += own->total;
@@ -69,6 +73,22 @@ static void make_totals_fit(const struct edges *edges, struct sums *sums)
             own->total = own->certain + (own->total - own->certain) *
                                             (caller->total - caller->callees_certain) /
                                             MAX(caller->callees - caller->callees_certain, 1);
+    }
+}
+
+/* A function's total comes from its edges, so they follow their context. And no estimate is further out than
+ * its caller can be long. */
+static void make_edges_fit(const struct edges *edges, const struct sums *sums)
+{
+    FOR_EACH (struct edge, edge, edges->list) {
+        const struct sums *own = &sums[edge->context->index];
+        const struct edge *bound = edge->parent;
+
+        if (own->estimated && own->unfitted > 0)
+            edge->whole_ticks *= own->total / own->unfitted;
+        if (!bound || (edge->record.flags & EDGE_RECURSIVE) || sums[bound->index].estimated)
+            bound = edges_root(edges);
+        edge->sampling_error_ticks = MIN(edge->sampling_error_ticks, MAX(sums[bound->index].total, 1));
     }
 }
 
@@ -88,6 +108,7 @@ void estimate_times(struct edges *edges)
     sums[0].total = thread_ticks;
     sum_totals(edges, sums);
     make_totals_fit(edges, sums);
+    make_edges_fit(edges, sums);
     FOR_EACH (struct edge, edge, edges->list)
         edge->self_ticks = MAX(sums[edge->index].total - sums[edge->index].callees, 0);
 }

@@ -86,7 +86,8 @@ endif
 libtrace_liblimbtrace_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
     -Wl,--version-script=$(srcdir)/libtrace/exports.map -Wl,-z,now -Wl,-z,nodelete \
     -Wl,--defsym=longjmp=limbtrace_longjmp -Wl,--defsym=_longjmp=limbtrace_longjmp \
-    -Wl,--defsym=siglongjmp=limbtrace_longjmp -Wl,--defsym=__longjmp_chk=limbtrace_checked_longjmp
+    -Wl,--defsym=siglongjmp=limbtrace_longjmp -Wl,--defsym=__longjmp_chk=limbtrace_checked_longjmp \
+    -Wl,--defsym=swapcontext=limbtrace_swapcontext -Wl,--defsym=setcontext=limbtrace_setcontext
 EXTRA_libtrace_liblimbtrace_la_DEPENDENCIES = libtrace/exports.map
 
 include libtrace/sample/Makefile.inc

@@ -206,7 +206,8 @@ static void add_hooked_thread(struct reader *reader, const struct listed_thread 
     add_hooked_samples(reader->profile, reader->code, &edges);
     add_timeline(reader->profile, &edges, listed->pointer, thread);
     edges_clear(&edges);
-    if (record->id == reader->image.header.pid && (reader->profile->measures & MEASURES_TIME))
+    if (record->id == reader->image.header.pid && !reader->image.header.forked &&
+        (reader->profile->measures & MEASURES_TIME))
         thread->untraced_ns += reader->image.header.age_ns;
     reader->profile->setup_ns +=
         image_ns(&reader->image, (double)(int64_t)(record->setup_ticks - record->paused_ticks));

@@ -32,9 +32,9 @@ static inline uint64_t clock_ticks_to_ns(const struct process_record *header, ui
     return (uint64_t)((unsigned __int128)ticks * header->ns_per_tick >> 32);
 }
 
-static inline uint64_t clock_ns_to_ticks(const struct process_record *header, uint32_t ns)
+static inline uint64_t clock_ns_to_ticks(const struct process_record *header, uint64_t ns)
 {
-    return ((uint64_t)ns << 32) / header->ns_per_tick;
+    return (uint64_t)(((unsigned __int128)ns << 32) / header->ns_per_tick);
 }
 
 #endif

@@ -10,11 +10,12 @@
 #include <errno.h>
 #include <pthread.h>
 
-/* For kernels and emulators without MADV_WIPEONFORK. */
-static void forget_parent(void)
+/* Some kernels and emulators lack MADV_WIPEONFORK. */
+static void begin_child(void)
 {
     this_process.key = 0;
     this_process.process = NULL;
+    this_process.fork_monotonic_ns = clock_system_ns(CLOCK_MONOTONIC);
 }
 
 void life_begin(void)
@@ -23,7 +24,7 @@ void life_begin(void)
     struct process *process = process_get();
 
     if (process && !process->settings->disabled) {
-        pthread_atfork(NULL, NULL, forget_parent);
+        pthread_atfork(NULL, NULL, begin_child);
         threads_watch_endings();
         settings_export(process->settings);
         library_notice_loads();

@@ -75,6 +75,16 @@ static void move_idle_to_file(struct process *process, struct process_file *file
     gate_set(&process->first_idle, GATE_CHECK);
 }
 
+/* 0 if its beginning is not known, or was not to be recorded. */
+static uint64_t age_ns_at(const struct process *process, uint64_t monotonic_ns)
+{
+    uint64_t begin_ns =
+        process->forked ? this_process.fork_monotonic_ns : process->settings->loaded_monotonic_ns;
+    bool was_paused = process->forked ? process->missed_calls : process->settings->paused;
+
+    return begin_ns && !was_paused && begin_ns < monotonic_ns ? monotonic_ns - begin_ns : 0;
+}
+
 struct process_file *process_file(struct process *process)
 {
     struct process_file *file = __atomic_load_n(&process->file, __ATOMIC_ACQUIRE);
@@ -90,9 +100,7 @@ struct process_file *process_file(struct process *process)
         return NULL;
     }
     created->header->forked = process->forked;
-    if (!process->forked && !process->settings->paused)
-        created->header->age_ns =
-            created->header->start_monotonic_ns - process->settings->loaded_monotonic_ns;
+    created->header->age_ns = age_ns_at(process, created->header->start_monotonic_ns);
     if (!__atomic_compare_exchange_n(&process->file, &file, created, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE)) {
         file_discard(created);
@@ -119,6 +127,8 @@ bool process_is_paused(const struct process *process)
 
 void process_control(struct process *process, enum control control)
 {
+    if (control != CONTROL_START)
+        this_process.fork_monotonic_ns = 0;
     if (control != CONTROL_RESET) {
         __atomic_store_n(&process->paused, control == CONTROL_STOP, __ATOMIC_SEQ_CST);
         gate_set(&process->unrecorded, control == CONTROL_STOP ? GATE_CHECK : GATE_LOSING);

@@ -36,6 +36,7 @@ extern HIDDEN union wiped_page {
     struct {
         uint64_t key;
         struct process *process;
+        uint64_t fork_monotonic_ns; /* 0 unless libc's fork made it, and no stop or reset has followed */
     };
     char page[LARGEST_PAGE];
 } this_process;

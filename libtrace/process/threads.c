@@ -1,5 +1,6 @@
 #include "libtrace/process/threads.h"
 
+#include "libtrace/clock/clock.h"
 #include "libtrace/hooks/slow.h"
 #include "libtrace/process/archive.h"
 #include "libtrace/process/modules.h"
@@ -137,6 +138,21 @@ static void inherit_frames(struct worker *worker, const struct worker *parent)
     }
 }
 
+/* A child's first hook may come long after the fork, and the frames that it inherits were open meanwhile. */
+static void start_at_fork(struct worker *worker)
+{
+    const struct process_record *header = worker_header(worker);
+    struct thread_record *record = worker->tree.record;
+    uint64_t age_ticks = clock_ns_to_ticks(header, header->age_ns);
+
+    if (age_ticks == 0)
+        return;
+    record->start_ticks -= age_ticks;
+    record->last_ticks -= age_ticks;
+    worker->checked_ticks = header->start_ticks - age_ticks;
+    worker->checked_cpu_ns = 0;
+}
+
 struct worker *thread_begin(struct process *process, enum loss *loss)
 {
     struct worker *parent = current_worker, *worker = worker_take(process);
@@ -156,6 +172,7 @@ struct worker *thread_begin(struct process *process, enum loss *loss)
     thread_read_name(record);
     record->state = THREAD_RUNNING;
     if (parent) {
+        start_at_fork(worker);
         if (!parent->asleep)
             inherit_frames(worker, parent);
         unmap_memory(parent, parent->mapped_bytes);

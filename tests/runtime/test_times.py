@@ -139,6 +139,70 @@ def test_time_after_a_jump_belongs_to_the_catcher():
     assert record(build(CLOCKS + source, *INSTRUMENT)).contexts["main;catcher"]["self_ns"] > 29 * MS
 
 
+def test_time_after_a_switch_belongs_to_the_coroutine_that_runs():
+    source = """
+        #include <ucontext.h>
+        static ucontext_t outer, inner;
+        static char stack[1 << 16];
+        NOINLINE void yield(void) { swapcontext(&inner, &outer); }
+        NOINLINE void coroutine(void) { yield(); }
+        NOINLINE void resume(void) { swapcontext(&outer, &inner); usleep(30000); }
+        int main(void) {
+            getcontext(&inner);
+            inner.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+            makecontext(&inner, coroutine, 0);
+            resume();
+        }
+    """
+    assert record(build(CLOCKS + source, *INSTRUMENT)).contexts["main;resume"]["self_ns"] > 29 * MS
+
+
+def test_child_s_time_before_its_first_hook_belongs_to_the_frames_it_inherits():
+    source = """
+        #include <sys/wait.h>
+        NOINLINE void serve(void) { if (fork() == 0) SHOW_TIME("child", usleep(40000)); }
+        int main(void) { serve(); wait(NULL); }
+    """
+    report = record(build(CLOCKS + source, *INSTRUMENT))
+    serve, child_ns = report.contexts["main;serve"], printed(report)["child"]
+    assert serve["calls"] == 1 and serve["self_ns"] > 0.95 * child_ns and serve["off_cpu_ns"] > 36 * MS
+    assert min(process["elapsed_ns"] for process in report.json["processes"]) > 0.95 * child_ns
+
+
+def test_call_site_bears_only_the_hooks_below_it():
+    source = """
+        NOINLINE void tiny(void) { __asm__ volatile(""); }
+        NOINLINE void job(int calls) { if (!calls) usleep(30000); while (calls--) tiny(); }
+        int main(void) {
+            job(0);
+            job(500000);
+        }
+    """
+    report = record(build(CLOCKS + source, *INSTRUMENT))
+    job = report.contexts["main;job"]
+    sites = [site for site in report.json["call_sites"] if site["callee"] == job["id"]]
+    assert min(sites, key=lambda site: site["line"])["total_ns"] > 29.9 * MS
+    assert sum(site["total_ns"] for site in sites) == approx(job["total_ns"], rel=0.001)
+
+
+@pytest.mark.parametrize("mode", ["exact", "adaptive"])
+def test_function_with_one_context_has_its_total(mode):
+    source = """
+        static volatile int sink;
+        NOINLINE int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+        NOINLINE void rising(int i) { for (int k = i < 299000 ? 0 : 9000; k > 0; k--) sink++; }
+        NOINLINE void loop(void) { for (int i = 0; i < 300000; i++) rising(i); }
+        int main(void) { sink = fib(25); loop(); usleep(20000); }
+    """
+    report = record(build(CLOCKS + source, *INSTRUMENT), options=["--mode", mode])
+    for path in ("main;fib", "main;loop;rising"):
+        total_ns = report.contexts[path]["total_ns"]
+        assert report.functions[path.split(";")[-1]]["total_ns"] == approx(total_ns, rel=0.001, abs=100)
+    assert report.contexts["main;fib"]["max_ns"] <= 1.001 * report.contexts["main;fib"]["total_ns"] + 100
+    assert not report.contexts["main;fib"]["estimated"]
+    assert report.contexts["main;loop"]["self_error_ns"] >= report.contexts["main;loop;rising"]["error_ns"]
+
+
 def test_each_call_site_has_its_own_count_and_time():
     source = """
         NOINLINE void wait_for(int us) { if (us) usleep(us); }

@@ -81,6 +81,11 @@ def test_hooks_in_a_library_alone_draw_no_warning():
     assert (report.run.stderr, dict(report.calls)) == ("", {"answer": 1})
 
 
+def test_a_program_linked_with_the_tracer_draws_no_warning():
+    report = record(build("int main(void) { return 0; }", *INSTRUMENT, "-ltrace"))
+    assert (report.run.stderr, dict(report.calls)) == ("", {"main": 1})
+
+
 def test_a_program_that_cannot_start_leaves_nothing():
     Path("text").write_text("")
     assert "No such file" in limbtrace("record", "./absent", status=127).stderr

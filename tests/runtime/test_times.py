@@ -221,17 +221,17 @@ def test_each_call_site_has_its_own_count_and_time():
 
 def test_adaptive_estimate_holds_when_every_thousandth_call_is_slow():
     source = """
-        static long slow_ns;
-        NOINLINE void uneven(long i) { if (i % 1000 == 0) slow_ns += spin(CLOCK_MONOTONIC, 50000); }
+        NOINLINE void uneven(long i) { if (i % 1000 == 0) spin(CLOCK_MONOTONIC, 50000); }
         int main(void) {
             SHOW_TIME("all", for (long i = 0; i < 2000000; i++) uneven(i));
-            printf("slow %ld\\n", slow_ns);
         }
     """
     report = record(build(CLOCKS + source, *INSTRUMENT), options=["--mode", "adaptive"])
     uneven, times = report.contexts["main;uneven"], printed(report)
     assert uneven["calls"] == 2_000_000
-    assert times["slow"] - uneven["error_ns"] <= uneven["total_ns"] <= times["all"]
+    # No sample can tell of a wait for the processor in an untimed call, so the least is what the calls spin.
+    assert 100 * MS - uneven["error_ns"] <= uneven["total_ns"] <= times["all"] + uneven["error_ns"]
+    assert uneven["total_ns"] <= report.contexts["main"]["total_ns"]
 
 
 def test_no_call_starts_before_or_outlasts_its_caller():

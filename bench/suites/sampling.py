@@ -1,6 +1,7 @@
 """The cost of sampling at 1 kHz, the share of complete stacks and the file's size, beside perf and gperftools."""
 
 import re
+import resource
 import shutil
 import statistics
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from harness import SOURCE, WORKLOADS, Bench, Word, print_table
 
-ROUNDS = 15
+ROUNDS = 5
 RATE = "1000"
 GPERFTOOLS = "libprofiler.so.0"
 
@@ -53,34 +54,44 @@ def remove(path: Path) -> None:
     path.unlink(missing_ok=True)
 
 
-def slowdown_percent(bench: Bench, tool: Tool, command: list[Word]) -> float:
-    """The median over pairs of runs, in alternating order. It includes the tool's start and end."""
-    ratios = []
-    for number in range(ROUNDS):
-        remove(bench.scratch / "samples.data")
-        prefixes: list[list[Word]] = [["env"], tool.prefix]
-        order = 1 if number % 2 else -1
-        plain, sampled = [bench.seconds(*prefix, *command) for prefix in prefixes[::order]][::order]
-        ratios.append(sampled / plain)
-    return 100 * (statistics.median(ratios) - 1)
+def cpu_seconds(bench: Bench, *command: Word) -> float:
+    """Of the command and all that it starts, so a tool's own threads and processes count."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    bench.run(*command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def row(bench: Bench, tool: Tool, command: list[Word]) -> list[object]:
-    slowdown = slowdown_percent(bench, tool, command)
+def describe_recording(bench: Bench, tool: Tool) -> list[object]:
     data = bench.scratch / "samples.data"
     size = sum(path.stat().st_size for path in [data, *data.rglob("*")] if path.is_file())
     stacks = tool.stacks()
     samples = sum(count for count, _ in stacks)
     complete = sum(count for count, reaches_main in stacks if reaches_main)
-    return [tool.name, f"{slowdown:+.1f}%", samples, f"{100 * complete / samples:.1f}%", f"{size // 1024:,} KiB"]
+    return [samples, f"{100 * complete / samples:.1f}%", f"{size // 1024:,} KiB"]
+
+
+def compare(bench: Bench, title: str, *command: Word) -> None:
+    """Each round runs the plain program and every tool. The cost is the median over the rounds."""
+    ratios: dict[str, list[float]] = {}
+    recordings = {}
+    for _ in range(ROUNDS):
+        plain = cpu_seconds(bench, "env", *command)
+        for tool in tools(bench, command[0]):
+            remove(bench.scratch / "samples.data")
+            ratios.setdefault(tool.name, []).append(cpu_seconds(bench, *tool.prefix, *command) / plain - 1)
+            if tool.name not in recordings:
+                recordings[tool.name] = describe_recording(bench, tool)
+    rows = [
+        [name, f"{statistics.median(costs):+.1%}", f"{min(costs):+.1%} to {max(costs):+.1%}", *recordings[name]]
+        for name, costs in ratios.items()
+    ]
+    print_table(f"Sampling at 1 kHz: {title}", ["Tool", "CPU time", "Range", "Samples", "Reach main", "File"], rows)
 
 
 def run(bench: Bench) -> None:
     pi = bench.compile("pi-stock", SOURCE / "examples" / "pi.c", "-lgmp")
-    workloads: dict[str, list[Word]] = {
-        "pi to 3 million places on the system's libgmp": [pi, "3000000"],
-        "Duktape": [bench.duktape("duktape"), WORKLOADS / "test.js"],
-    }
-    for title, command in workloads.items():
-        rows = [row(bench, tool, command) for tool in tools(bench, command[0])]
-        print_table(f"Sampling at 1 kHz: {title}", ["Tool", "Slowdown", "Samples", "Reach main", "File"], rows)
+    compare(bench, "pi to a million places on the system's libgmp", pi, "1000000")
+    script = bench.scratch / "three_rounds.js"
+    script.write_text((WORKLOADS / "test.js").read_text().replace("round < 12", "round < 3"))
+    compare(bench, "Duktape", bench.duktape("duktape"), script)

@@ -72,7 +72,7 @@ static void put_off_branch(struct search *search, const struct path *path, uint6
     if (search->branch_count < MOST_BRANCHES && is_first_visit(search, target)) {
         struct path *branch = &search->branches[search->branch_count++];
 
-        copy_bytes(branch, path, sizeof *path);
+        *branch = *path;
         branch->address = target;
     }
 }
@@ -123,7 +123,7 @@ static bool find_path(struct memory *memory, uint64_t start, uint64_t goal, stru
         search.instructions_left = MOST_INSTRUCTIONS;
         path_start(&search.branches[0], start);
         for (search.branch_count = 1; search.branch_count > 0;) {
-            copy_bytes(path, &search.branches[--search.branch_count], sizeof *path);
+            *path = search.branches[--search.branch_count];
             if (leads_to_goal(&search, path))
                 return true;
         }
@@ -137,7 +137,7 @@ bool layout_at(struct memory *memory, uint64_t address, struct layout *layout)
 
     if (!find_path(memory, address, 0, &path) || (path.stack.base == RSP && path.stack.offset < 0))
         return false;
-    copy_bytes(layout, &path.loaded, sizeof *layout);
+    *layout = path.loaded;
     layout->saved[RIP] = path.stack;
     return true;
 }

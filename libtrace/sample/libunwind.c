@@ -124,7 +124,7 @@ const char *libunwind_load(void)
 }
 
 struct wish {
-    uint64_t address;
+    struct code_span *span;
     struct table_rule *rule;
     bool granted;
 };
@@ -134,22 +134,23 @@ static int keep_if_wanted(void *token, void *rule, size_t bytes, unw_word_t star
 {
     struct wish *wish = token;
 
-    if (wish->address < start || wish->address >= end || bytes > sizeof *wish->rule)
+    if (wish->span->start < start || wish->span->start >= end || bytes > sizeof *wish->rule)
         return 0;
     copy_bytes(wish->rule, rule, bytes);
+    *wish->span = (struct code_span){start, end};
     wish->granted = true;
     return -UNW_ESTOPUNWIND;
 }
 
-bool libunwind_find_rule(struct memory *memory, uint64_t address, struct table_rule *rule)
+bool libunwind_find_rule(struct memory *memory, struct code_span *span, struct table_rule *rule)
 {
     struct registers registers;
     struct target target = {memory, &registers};
-    struct wish wish = {address, rule, false};
+    struct wish wish = {span, rule, false};
     unw_cursor_t cursor;
 
     registers.known = 1 << RIP | 1 << RSP;
-    registers.values[RIP] = address;
+    registers.values[RIP] = span->start;
     registers.values[RSP] = 0;
     if (!latch_enter(&libunwind_latch))
         return false;

@@ -15,6 +15,10 @@ struct table_rule {
     uint64_t opaque[24];
 };
 
+struct code_span {
+    uint64_t start, end;
+};
+
 /* libunwind holds a mutex of its own for moments, which a fork must not copy. */
 extern HIDDEN struct latch libunwind_latch;
 
@@ -23,7 +27,8 @@ const char *libunwind_load(void);
 
 /* The rest is async-signal-safe. Signals must be blocked. */
 
-bool libunwind_find_rule(struct memory *memory, uint64_t address, struct table_rule *rule);
+/* Widens the span, which holds one address, to all that share its rule. */
+bool libunwind_find_rule(struct memory *memory, struct code_span *span, struct table_rule *rule);
 
 /* Moves the registers to the caller, where RIP is 0 at the end of the stack. Only the wanted ones are
  * recovered. False, with nothing changed, if the rule needs a value that is not known. */

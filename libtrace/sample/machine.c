@@ -4,6 +4,8 @@
 
 #include <sys/uio.h>
 
+extern void *__libc_stack_end;
+
 enum { PAGE = 4096, WORD = sizeof(uint64_t) };
 
 void registers_from_context(struct registers *registers, const ucontext_t *context)
@@ -15,6 +17,24 @@ void registers_from_context(struct registers *registers, const ucontext_t *conte
     for (unsigned number = 0; number < REGISTERS; number++)
         registers->values[number] = (uint64_t)context->uc_mcontext.gregs[places[number]];
     registers->known = ALL_REGISTERS;
+}
+
+void memory_adopt_stack(struct memory *memory)
+{
+    memory->stack_start = memory->stack_end = (CALLER_STACK() / PAGE + 1) * PAGE;
+    if ((uint64_t)__libc_stack_end - memory->stack_end < 4 * PAGE)
+        memory->stack_end = (uint64_t)__libc_stack_end;
+}
+
+/* A stack ends at a page that cannot be read. */
+static bool is_on_own_stack(struct memory *memory, uint64_t address)
+{
+    enum { LONGEST_STEP_BYTES = 64 * PAGE };
+
+    while (address < memory->stack_start && memory->stack_start - address < LONGEST_STEP_BYTES &&
+           is_readable(memory->stack_start - PAGE))
+        memory->stack_start -= PAGE;
+    return address >= memory->stack_start && address < memory->stack_end;
 }
 
 void memory_start(struct memory *memory, long foreign_thread)
@@ -49,7 +69,7 @@ static bool read_aligned(struct memory *memory, uint64_t address, uint64_t *word
         return false;
     if (memory->foreign_thread)
         return read_through_kernel(memory, address, word);
-    if (*probed != page && !is_readable(address))
+    if (*probed != page && !is_on_own_stack(memory, address) && !is_readable(address))
         return false;
     *probed = page;
     *word = *(const uint64_t *)address;

@@ -19,6 +19,7 @@ enum sampled_state {
 
 /* Where the watcher last found a thread blocked. It is still there while its processor time is the same. */
 struct wait {
+    uint64_t polled_cpu_ns; /* at the latest round, blocked or not */
     uint64_t cpu_ns;
     struct trace trace;
 };
@@ -36,10 +37,11 @@ struct sampled_thread {
     void *argument;
 
     struct sources sources;
-    struct usage usage; /* at the end of the latest sample of time */
+    struct usage usage; /* at the latest sample of time */
     int64_t kernel_ns;
     int64_t owed_ns;        /* the periods that were skipped, less the time that samples took */
-    uint64_t resume_cpu_ns; /* samples are skipped until then, after a slow one */
+    uint64_t cost_ns;       /* of the latest sample */
+    uint64_t usage_ticks;   /* when usage was brought up to date */
     uint64_t faults, waits; /* how many have been stored */
     struct wait wait;
 

@@ -5,6 +5,9 @@
 /* After a slow sample, as of a very deep stack, the program runs this many times as long before the next. */
 enum { REST_FACTOR = 4 };
 
+/* A sample that takes longer by the wall clock may have been preempted, so the kernel times the next. */
+enum { SLOW_SAMPLE_NS = 150000 };
+
 /* Less than this between two samples is the noise of reading the clocks. */
 enum { LEAST_PREEMPTION_NS = 20000 };
 
@@ -15,7 +18,7 @@ void take_first_counts(struct sampled_thread *thread)
     thread->faults = thread->usage.faults;
     thread->waits = thread->usage.waits;
     thread->owed_ns = 0;
-    thread->resume_cpu_ns = 0;
+    thread->cost_ns = thread->usage_ticks = 0;
 }
 
 /* NULL while there is nowhere to put a sample. */
@@ -91,15 +94,33 @@ static void store_faults(struct sampled_thread *thread, const ucontext_t *contex
     thread->faults = own_usage().faults;
 }
 
-static void pay_for_sample(struct sampled_thread *thread, uint64_t start_cpu_ns)
+static void pay_for_sample(struct sampled_thread *thread, uint64_t cost_ns)
 {
-    uint64_t end_cpu_ns = clock_system_ns(CLOCK_THREAD_CPUTIME_ID), cost_ns = end_cpu_ns - start_cpu_ns;
     struct sampling_record *record = sampler_record();
 
     thread->owed_ns -= (int64_t)cost_ns;
-    thread->resume_cpu_ns = end_cpu_ns + REST_FACTOR * cost_ns;
     if (record)
         __atomic_add_fetch(&record->overhead_ns, cost_ns, __ATOMIC_RELAXED);
+}
+
+static uint64_t cpu_ns_since(const struct usage *usage)
+{
+    return clock_system_ns(CLOCK_THREAD_CPUTIME_ID) - usage->cpu_ns;
+}
+
+/* A sample that comes one period after the last shows that the thread has run all along, which saves asking
+ * the kernel. */
+static bool infer_usage(const struct sampled_thread *thread, const struct process_record *header,
+                        uint64_t ticks, struct usage *usage)
+{
+    uint64_t ns = clock_ticks_to_ns(header, ticks - thread->usage_ticks),
+             period_ns = sample_period_ns(sampler.settings);
+
+    *usage = thread->usage;
+    usage->wall_ns += ns;
+    usage->cpu_ns += ns;
+    return ns < period_ns + period_ns / 8 && thread->cost_ns < SLOW_SAMPLE_NS &&
+           !sampler.settings->event.name;
 }
 
 /* Time in the kernel belongs to the instruction that it returns to, so it is never put off. */
@@ -114,7 +135,7 @@ static uint64_t claim_time(struct sampled_thread *thread, enum source source, ui
     int64_t ns =
         thread->owed_ns + (source == SOURCE_TIMER ? (int64_t)(now->cpu_ns - thread->usage.cpu_ns) : 0);
 
-    if (ns <= 0 || now->cpu_ns < thread->resume_cpu_ns)
+    if (ns <= (int64_t)(REST_FACTOR * thread->cost_ns))
         return 0;
     thread->owed_ns = 0;
     return (uint64_t)ns;
@@ -123,7 +144,14 @@ static uint64_t claim_time(struct sampled_thread *thread, enum source source, ui
 static void take_time(struct sampled_thread *thread, enum source source, uint64_t kernel_ns,
                       const ucontext_t *context)
 {
-    struct usage now = own_usage();
+    const struct process_record *header = thread->process->file ? thread->process->file->header : NULL;
+    uint64_t ticks = header ? clock_ticks(header) : 0;
+    struct usage now;
+    bool is_inferred = header && source == SOURCE_CLOCK && infer_usage(thread, header, ticks, &now);
+
+    if (!is_inferred)
+        now = own_usage();
+
     uint64_t ns = claim_time(thread, source, kernel_ns, &now);
 
     if (ns == 0)
@@ -138,7 +166,12 @@ static void take_time(struct sampled_thread *thread, enum source source, uint64_
     else if (counts_faults(sampler.settings))
         store_faults(thread, context, now.faults);
     thread->usage = now;
-    pay_for_sample(thread, now.cpu_ns);
+    thread->usage_ticks = ticks;
+    thread->cost_ns =
+        is_inferred ? clock_ticks_to_ns(header, clock_ticks(header) - ticks) : cpu_ns_since(&now);
+    if (is_inferred && thread->cost_ns > SLOW_SAMPLE_NS)
+        thread->cost_ns = SLOW_SAMPLE_NS;
+    pay_for_sample(thread, thread->cost_ns);
 }
 
 /* Most ticks fall in the thread's own code, which the clock samples. */
@@ -160,8 +193,7 @@ static void take_event(struct sampled_thread *thread, const ucontext_t *context)
         store_faults(thread, context, now.faults);
     else
         store(thread, context, (struct weight){TALLY_EVENTS, sampler.settings->event.period, 0});
-    pay_for_sample(thread, now.cpu_ns);
-    thread->resume_cpu_ns = 0;
+    pay_for_sample(thread, cpu_ns_since(&now));
 }
 
 void take_sample(struct sampled_thread *thread, enum source source, const ucontext_t *context)

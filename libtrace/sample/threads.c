@@ -86,6 +86,7 @@ static void start_sampling(struct sampled_thread *thread)
     note_sources(&thread->sources);
     take_first_counts(thread);
     thread->wait.cpu_ns = 0;
+    memory_adopt_stack(&thread->tracer.memory);
     sampled_thread_change(thread, SAMPLED_RESERVED, SAMPLED_IDLE);
     if (thread->worker)
         watcher_start();

@@ -8,7 +8,7 @@
 #include "libtrace/sample/layout.h"
 #include "libtrace/sample/libunwind.h"
 
-enum { MOST_FRAMES = 4096, KNOWN_ADDRESSES = 1024 };
+enum { MOST_FRAMES = 4096, KNOWN_SPANS = 4096, SPAN_HINTS = 8192 };
 
 struct traced_frame {
     uint64_t address;  /* of the instruction, or inside the call */
@@ -26,17 +26,21 @@ struct trace {
 /* One thread's state. All zeros is ready. */
 struct tracer {
     struct memory memory;
+    uint32_t spans_learnt;
+    uint16_t hints[SPAN_HINTS]; /* into known, by the hash of an address or of its neighbourhood */
     struct trace trace;
-    struct known_address {
-        uint64_t address, function;
+    struct known_span {
+        struct code_span span;
+        uint64_t function;
         const struct process_file *file; /* in which module is an id */
         uint16_t module;
+        bool is_unloadable;
         enum { BY_NOTHING, BY_TABLE, BY_SIGNAL_TABLE, BY_CODE } step;
         union {
             struct table_rule rule;
             struct layout layout;
         };
-    } known[KNOWN_ADDRESSES];
+    } known[KNOWN_SPANS];
 };
 
 /* Fills tracer->trace, leaving out the C library's frames below main or a thread's function. It changes the

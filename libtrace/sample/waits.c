@@ -91,12 +91,23 @@ static void store_wait(struct sampled_thread *thread, uint64_t wait_count, uint6
     }
 }
 
+/* Reading /proc costs more than a sample. */
+static bool has_run_throughout(struct sampled_thread *thread, uint64_t cpu_ns, uint64_t interval_ns)
+{
+    uint64_t run_ns = cpu_ns - thread->wait.polled_cpu_ns;
+
+    thread->wait.polled_cpu_ns = cpu_ns;
+    return cpu_ns != 0 && run_ns > interval_ns - interval_ns / 256 && run_ns < 2 * interval_ns;
+}
+
 static enum standing sample_thread(struct tracer *tracer, struct sampled_thread *thread, uint64_t interval_ns)
 {
     uint32_t id = thread->id;
     uint64_t cpu_ns = cpu_time_ns(id), wait_count = 0;
     bool is_new = cpu_ns == 0 || cpu_ns != thread->wait.cpu_ns;
 
+    if (has_run_throughout(thread, cpu_ns, interval_ns))
+        return RUNNING;
     if (is_new) {
         struct registers registers;
         enum standing standing = find_standing(id, &registers);

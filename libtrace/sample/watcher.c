@@ -14,8 +14,8 @@ int __clone(int (*function)(void *), void *stack_end, int flags, void *argument,
 
 enum { USUAL_PERIOD_NS = 10000000, THREAD_LOCAL_BYTES = 4 << 20 };
 
-/* With very many threads, it rests this many times as long as a round took. */
-enum { REST_FACTOR = 20 };
+/* Where rounds are slow, as with very many threads, it rests this many times as long as they take. */
+enum { REST_FACTOR = 150, ROUNDS_IN_MEAN = 16 };
 
 /* The libraries' thread-local variables lie below the thread pointer, and glibc's descriptor above it.
  * Nothing that the watcher calls needs more of them than that they are mapped. */
@@ -44,11 +44,12 @@ static bool leave_program(void)
     return SYSTEM(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
 }
 
-static uint64_t usual_period_ns(void)
+static uint64_t choose_period_ns(uint64_t cost_ns)
 {
     uint64_t period_ns = sample_period_ns(sampler.settings);
+    uint64_t least_ns = REST_FACTOR * cost_ns > USUAL_PERIOD_NS ? REST_FACTOR * cost_ns : USUAL_PERIOD_NS;
 
-    return period_ns > USUAL_PERIOD_NS || counts_switches(sampler.settings) ? period_ns : USUAL_PERIOD_NS;
+    return period_ns > least_ns || counts_switches(sampler.settings) ? period_ns : least_ns;
 }
 
 /* The time varies by half either way, so as not to keep step with the program. False if it must stop. */
@@ -64,19 +65,19 @@ static bool rest(uint64_t mean_ns, uint64_t seed)
 /* A change of user or group makes a process undumpable. */
 static int watch(void *tracer)
 {
-    uint64_t period_ns = usual_period_ns(), wall_ns = clock_system_ns(CLOCK_MONOTONIC), cpu_ns = 0,
-             cost_ns = 0;
-
+    uint64_t wall_ns = clock_system_ns(CLOCK_MONOTONIC), cpu_ns = 0, mean_cost_ns = 0;
     bool going = leave_program();
 
-    while (going && rest(period_ns > REST_FACTOR * cost_ns ? period_ns : REST_FACTOR * cost_ns, wall_ns) &&
-           SYSTEM(prctl, PR_GET_DUMPABLE) == 1) {
+    while (going && rest(choose_period_ns(mean_cost_ns), wall_ns) && SYSTEM(prctl, PR_GET_DUMPABLE) == 1) {
         uint64_t interval_ns = clock_system_ns(CLOCK_MONOTONIC) - wall_ns;
 
-        wall_ns += interval_ns;
         going = waits_sample(tracer, interval_ns);
-        cost_ns = clock_system_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+
+        uint64_t cost_ns = clock_system_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+
+        wall_ns += interval_ns;
         cpu_ns += cost_ns;
+        mean_cost_ns += cost_ns / ROUNDS_IN_MEAN - mean_cost_ns / ROUNDS_IN_MEAN;
         sampler_count_cpu(cost_ns);
     }
     return waits_exit_status();

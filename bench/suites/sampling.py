@@ -16,13 +16,17 @@ GPERFTOOLS = "libprofiler.so.0"
 
 
 def limbtrace_stacks(bench: Bench) -> list[tuple[int, bool]]:
-    bench.run(bench.limbtrace, "export", "--format=folded", "--metric=samples", "-o", "folded", "samples.data")
+    bench.run(
+        bench.limbtrace, "export", "--format=folded", "--metric=samples", "-o", "folded", "samples.data"
+    )
     lines = (bench.scratch / "folded").read_text().splitlines()
     return [(int(line.split()[-1]), bool(re.match(r"main[; ]", line))) for line in lines]
 
 
 def perf_stacks(bench: Bench) -> list[tuple[int, bool]]:
-    text = bench.run("perf", "script", "-i", "samples.data", "-F", "ip,sym", "--no-inline", "--max-stack", "1000")
+    text = bench.run(
+        "perf", "script", "-i", "samples.data", "-F", "ip,sym", "--no-inline", "--max-stack", "1000"
+    )
     return [(1, " main\n" in stack + "\n") for stack in text.strip().split("\n\n")]
 
 
@@ -39,9 +43,30 @@ class Tool:
 
 
 def tools(bench: Bench, program: Word) -> list[Tool]:
-    ours: list[Word] = ["env", f"LD_PRELOAD={bench.tracer}", "LIMBTRACE_MODE=sample", "LIMBTRACE_OUT=samples.data"]
-    perf: list[Word] = ["perf", "record", "-q", "-F", RATE, "--call-graph", "dwarf", "-o", "samples.data", "--"]
-    google: list[Word] = ["env", f"LD_PRELOAD={GPERFTOOLS}", "CPUPROFILE=samples.data", f"CPUPROFILE_FREQUENCY={RATE}"]
+    ours: list[Word] = [
+        "env",
+        f"LD_PRELOAD={bench.tracer}",
+        "LIMBTRACE_MODE=sample",
+        "LIMBTRACE_OUT=samples.data",
+    ]
+    perf: list[Word] = [
+        "perf",
+        "record",
+        "-q",
+        "-F",
+        RATE,
+        "--call-graph",
+        "dwarf",
+        "-o",
+        "samples.data",
+        "--",
+    ]
+    google: list[Word] = [
+        "env",
+        f"LD_PRELOAD={GPERFTOOLS}",
+        "CPUPROFILE=samples.data",
+        f"CPUPROFILE_FREQUENCY={RATE}",
+    ]
     return [
         Tool("limbtrace", ours, lambda: limbtrace_stacks(bench)),
         Tool("perf --call-graph dwarf", perf, lambda: perf_stacks(bench)),
@@ -83,10 +108,17 @@ def compare(bench: Bench, title: str, *command: Word) -> None:
             if tool.name not in recordings:
                 recordings[tool.name] = describe_recording(bench, tool)
     rows = [
-        [name, f"{statistics.median(costs):+.1%}", f"{min(costs):+.1%} to {max(costs):+.1%}", *recordings[name]]
+        [
+            name,
+            f"{statistics.median(costs):+.1%}",
+            f"{min(costs):+.1%} to {max(costs):+.1%}",
+            *recordings[name],
+        ]
         for name, costs in ratios.items()
     ]
-    print_table(f"Sampling at 1 kHz: {title}", ["Tool", "CPU time", "Range", "Samples", "Reach main", "File"], rows)
+    print_table(
+        f"Sampling at 1 kHz: {title}", ["Tool", "CPU time", "Range", "Samples", "Reach main", "File"], rows
+    )
 
 
 def run(bench: Bench) -> None:

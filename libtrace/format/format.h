@@ -107,8 +107,8 @@ enum tally_kind {
     TALLY_RUNNING = 16, /* values: samples, ns on the processor, ns preempted */
     TALLY_WAITING,      /* values: times seen blocked, ns */
     TALLY_EVENTS,       /* values: samples, events */
-    TALLY_FOLDED,       /* no keys; values: ns on the stack that folding recursion took off the path */
-    TALLY_SKIPPED = 2,  /* no keys; values: the calls in its self time that a filter left out */
+    TALLY_FOLDED, /* no keys; values: samples, ns on the stack that folding recursion took off the path */
+    TALLY_SKIPPED = 2, /* no keys; values: the calls in its self time that a filter left out */
 };
 
 /* Sums that belong to an edge, by kind and key. Readers skip kinds that they do not know. */

@@ -22,7 +22,9 @@ def program(tmp_path_factory):
             source = PROGRAMS / name
             output = tmp_path_factory.mktemp("sampled") / source.stem
             compiler = "g++" if source.suffix == ".cc" else "gcc"
-            built[name, flags] = build(source, "-O2", "-g", "-D_GNU_SOURCE", *flags, compiler=compiler, output=output)
+            built[name, flags] = build(
+                source, "-O2", "-g", "-D_GNU_SOURCE", *flags, compiler=compiler, output=output
+            )
         return built[name, flags]
 
     return build_once

@@ -34,7 +34,9 @@ def test_context_switches_are_placed_or_shown_as_not_seen(program):
 
 @pytest.mark.parametrize("event", ["cycles", "instructions", "cache-misses", "branch-misses", "r00c0"])
 def test_hardware_event_is_counted_or_clearly_refused(program, event):
-    result = limbtrace("record", "--mode", "sample", "--event", event, program("shapes.c"), "inlining", status=None)
+    result = limbtrace(
+        "record", "--mode", "sample", "--event", event, program("shapes.c"), "inlining", status=None
+    )
     if result.returncode == 0:
         assert Report().json["sampling"]["event"] == event
     else:
@@ -43,7 +45,9 @@ def test_hardware_event_is_counted_or_clearly_refused(program, event):
 
 
 def test_event_that_fails_in_the_program_gives_no_zeros(program):
-    sample(program("without_perf.c"), "/usr/bin/env", "LIMBTRACE_EVENT=cycles", program("shapes.c"), "inlining")
+    sample(
+        program("without_perf.c"), "/usr/bin/env", "LIMBTRACE_EVENT=cycles", program("shapes.c"), "inlining"
+    )
     report = Report("--program", "shapes")
     assert "cycles could not be counted" in report.warnings
     assert report.functions["spin"]["events"] is None
@@ -51,11 +55,15 @@ def test_event_that_fails_in_the_program_gives_no_zeros(program):
 
 @pytest.mark.parametrize("mode", ["exact", "count"])
 def test_one_run_gives_exact_counts_and_lines(program, mode):
-    report = record(program("shapes.c", "-finstrument-functions"), "shares", options=["--mode", mode, "--samples"])
+    report = record(
+        program("shapes.c", "-finstrument-functions"), "shares", options=["--mode", mode, "--samples"]
+    )
     assert report.calls["spin"] == 2 and report.json["mode"] == mode
     light, heavy = (report.contexts[f"main;shares;{name};spin"]["samples"] for name in ["light", "heavy"])
     assert heavy > light > 0
-    assert line_of(SHAPES, "the hot line") in [line["line"] for line in json_of("report", "--lines")["lines"][:2]]
+    assert line_of(SHAPES, "the hot line") in [
+        line["line"] for line in json_of("report", "--lines")["lines"][:2]
+    ]
 
 
 def test_lines_without_samples_say_how_to_get_them(program):

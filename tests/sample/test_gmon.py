@@ -33,7 +33,9 @@ def gprof_arcs(program):
     return arcs
 
 
-@pytest.mark.parametrize("seed, flags", [(1, ["-O2", "-pg"]), (2, ["-O0", "-pg", "-no-pie"]), (3, ["-O2", "-p", "-static"])])
+@pytest.mark.parametrize(
+    "seed, flags", [(1, ["-O2", "-pg"]), (2, ["-O0", "-pg", "-no-pie"]), (3, ["-O2", "-p", "-static"])]
+)
 def test_counts_and_self_time_equal_gprofs(seed, flags):
     need("gprof")
     program = build(tangle(seed), "-g", *flags)

@@ -53,34 +53,43 @@ def test_unknown_function_gets_suggestions(profile):
     assert "Similar names: spin" in limbtrace("annotate", "spi", profile, status=1).stderr
 
 
+def words(*arguments):
+    """The output on one line: remarks are wrapped."""
+    return " ".join(limbtrace(*arguments).stdout.split())
+
+
 def test_whatever_is_missing_leaves_the_rest_and_a_hint():
     source = Path("odd name.c")
-    source.write_bytes(b"\xef\xbb\xbf" + SHAPES.read_bytes().replace(b"\n", b"\r\n").replace(b"hot line", b"hot\x1b[2J line"))
+    source.write_bytes(
+        b"\xef\xbb\xbf" + SHAPES.read_bytes().replace(b"\n", b"\r\n").replace(b"hot line", b"hot\x1b[2J line")
+    )
     sample(build(source, "-O2", "-g", output="shapes"), "inlining")
     text = limbtrace("annotate", "spin").stdout
     assert "sink += i; /* the hot?[2J line */\n" in text
 
     os.utime(source, (0, time.time() + 10))
-    assert "has changed since the recording" in limbtrace("annotate", "spin").stdout
+    assert "has changed since the recording" in words("annotate", "spin")
     shutil.move(source, "elsewhere.c")
-    text = limbtrace("annotate", "spin", "--full").stdout
+    text = words("annotate", "spin", "--full")
     assert "odd name.c cannot be read" in text and " ret" in text
 
     shutil.move("elsewhere.c", source)
     Path("shapes").unlink()
-    text = limbtrace("annotate", "spin").stdout
+    text = words("annotate", "spin")
     assert "There is no disassembly" in text and "sink += i" in text
 
 
 def test_code_without_debug_information_gets_disassembly_and_a_hint(program):
     sample(program("shapes.c", "-g0"), "inlining")
-    text = limbtrace("annotate", "spin", "--full").stdout
+    text = words("annotate", "spin", "--full")
     assert " ret" in text and "Build shapes with -g" in text
-    assert "has code with no line numbers" in limbtrace("report", "--lines").stdout
+    assert "has code with no line numbers" in words("report", "--lines")
 
 
 def test_our_kernels_are_annotated_with_their_asm_files(program):
     sample(program(SOURCE / "examples/pi.c", "-llimbtrace-mpn", "-lgmp"), 500000)
     kernels = json_of("report", "--lines", "--module", "liblimbtrace-mpn")["lines"]
     assert kernels[0]["file"].endswith((".asm", ".m4")) and kernels[0]["source"]
-    assert any(row["source"] for row in json_of("annotate", kernels[0]["function"])["lines"] if row["samples"])
+    assert any(
+        row["source"] for row in json_of("annotate", kernels[0]["function"])["lines"] if row["samples"]
+    )

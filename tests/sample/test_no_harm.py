@@ -12,11 +12,15 @@ HIGHEST_RATE = ["--rate", "20000"]
 def test_scenario_is_unchanged(scenario):
     program = scenario.build("-O2")
     alone = run(program, status=scenario.status, timeout=60)
-    sampled = limbtrace("record", "--mode", "sample", *HIGHEST_RATE, program, status=scenario.status, timeout=60)
+    sampled = limbtrace(
+        "record", "--mode", "sample", *HIGHEST_RATE, program, status=scenario.status, timeout=60
+    )
     assert sampled.stdout == alone.stdout
 
 
-@pytest.mark.parametrize("options", [[], ["--sampler", "timer"], ["--event", "page-faults", "--event-period", "1"]], ids=str)
+@pytest.mark.parametrize(
+    "options", [[], ["--sampler", "timer"], ["--event", "page-faults", "--event-period", "1"]], ids=str
+)
 def test_samples_in_malloc_dlopen_fork_throws_handlers_and_waits(program, options):
     report = sample(program("stress.cc"), 700, options=HIGHEST_RATE + options, timeout=60)
     assert report.run.stdout == "unharmed\n"
@@ -44,6 +48,8 @@ def test_static_program_is_explained(program):
     assert "Link it without -static" in limbtrace("report", status=1).stderr
 
 
-@pytest.mark.parametrize("option", ["--rate=0", "--rate=20001", "--rate=1k", "--event=cycle", "--event=r", "--sampler=x"])
+@pytest.mark.parametrize(
+    "option", ["--rate=0", "--rate=20001", "--rate=1k", "--event=cycle", "--event=r", "--sampler=x"]
+)
 def test_bad_option_is_refused(option):
     assert option.split("=")[0] + " takes" in limbtrace("record", option, "true", status=2).stderr

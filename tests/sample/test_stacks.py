@@ -29,7 +29,9 @@ def test_rate_changes_the_count_and_not_the_time(program, perf_events):
 
 
 def test_timers_stand_in_where_perf_event_open_is_refused(program):
-    result = run(program("without_perf.c"), LIMBTRACE, "record", "--mode", "sample", program("shapes.c"), "shares")
+    result = run(
+        program("without_perf.c"), LIMBTRACE, "record", "--mode", "sample", program("shapes.c"), "shares"
+    )
     assert "perf_event_open failed (Operation not permitted), so CPU timers" in result.stderr
     report = Report()
     assert report.json["sampling"]["method"] == "CPU timers"
@@ -116,7 +118,9 @@ def test_stock_libgmp_reaches_main(program):
     report = sample(program(WORKLOADS / "mpz_or_mpf.c", "-lgmp"))
     under_main = sum(row["samples"] for path, row in report.contexts.items() if path.startswith("main"))
     assert under_main >= 0.97 * report.json["samples"]
-    assert cpu_ms(report.contexts["main;mpf_mul;mpn_mul"]) > cpu_ms(report.contexts["main;mpz_mul;mpn_mul"]) > 0
+    assert (
+        cpu_ms(report.contexts["main;mpf_mul;mpn_mul"]) > cpu_ms(report.contexts["main;mpz_mul;mpn_mul"]) > 0
+    )
 
 
 def test_stripped_code_is_grouped_by_unwind_range(program):

@@ -41,7 +41,7 @@ def write_seeds(profile, monkeypatch):
     source = gzip.decompress(stem.with_suffix(".limbtrace.gz").read_bytes())
     seeds = {
         "notes": stem.with_suffix(".gcno").read_bytes(),
-        "data": stem.with_suffix(".gcda").read_bytes(),
+        "data": Path("machine.gcda").read_bytes(),  # in the working directory of the run
         "profile": (profile.read_text().removesuffix("end\n") + samples).encode(),
         "source": source[source.rindex(b"\n# ", 0, source.index(b"sink;")) :],
     }

@@ -1,4 +1,4 @@
-"""The cost of sampling at 1 kHz, the share of complete stacks and the file's size, beside perf and gperftools."""
+"""Sampling at 1 kHz: cost, complete stacks and file size, beside perf and gperftools."""
 
 import re
 import resource

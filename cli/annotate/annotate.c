@@ -55,7 +55,7 @@ static bool is_near_heat(const GPtrArray *rows, guint index)
 
 static void add_gap(struct table *table)
 {
-    g_autofree struct cell *cells = g_new0(struct cell, table->column_count);
+    struct cell cells[MAX(G_N_ELEMENTS(line_columns), G_N_ELEMENTS(instruction_columns))] = {0};
 
     for (size_t i = 0; i < table->column_count; i++)
         if (g_strcmp0(table->columns[i].heading, "Line") == 0)

@@ -52,7 +52,8 @@ static uint64_t address_of(struct definition definition)
 void find_hook_slots(struct object *object)
 {
     for (struct slot slot = {0}; dynamic_next_slot(&object->dynamic, &slot);) {
-        if (strings_equal(slot.name, "__cyg_profile_func_enter"))
+        if (strings_equal(slot.name, "__cyg_profile_func_enter") ||
+            strings_equal(slot.name, "limbtrace_hook_enter"))
             object->hook_slots[slot.in_plt] = slot.place;
     }
 }

@@ -6,6 +6,7 @@
 
 enum {
     OPCODE_CALL = 0xe8,
+    OPCODE_JUMP = 0xe9,
     OPCODE_INDIRECT = 0xff,
     OPERAND_CALL = 0x15,
     OPERAND_JUMP = 0x25,
@@ -40,8 +41,8 @@ bool is_code(const struct dynamic *object, uint64_t address)
     return false;
 }
 
-/* NULL unless entry is a PLT's. */
-static const void *slot_of_plt_entry(const struct dynamic *object, const uint8_t *entry)
+/* NULL unless entry is a PLT's, or a jump to one, as the hooks that -ltrace links in are. */
+static const void *slot_of_plt_entry(const struct dynamic *object, const uint8_t *entry, int jumps)
 {
     static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
     uint64_t address = (uint64_t)entry - object->object.bias;
@@ -50,6 +51,8 @@ static const void *slot_of_plt_entry(const struct dynamic *object, const uint8_t
         return NULL;
     entry += bytes_equal(entry, endbr64, sizeof endbr64) ? sizeof endbr64 : 0;
     entry += *entry == PREFIX_BND;
+    if (*entry == OPCODE_JUMP && jumps > 0)
+        return slot_of_plt_entry(object, follow_distance(entry + 1), jumps - 1);
     return entry[0] == OPCODE_INDIRECT && entry[1] == OPERAND_JUMP ? follow_distance(entry + 2) : NULL;
 }
 
@@ -63,7 +66,7 @@ bool calls_through(const struct dynamic *object, uint64_t function, const uint64
         return false;
     for (const uint8_t *at = (const uint8_t *)function; (uint64_t)at + DISTANCE_BYTES < description.end;
          at++) {
-        const void *slot = *at == OPCODE_CALL ? slot_of_plt_entry(object, follow_distance(at + 1))
+        const void *slot = *at == OPCODE_CALL ? slot_of_plt_entry(object, follow_distance(at + 1), 1)
                            : (*at & OPERAND_MASK) == OPERAND_BY_DISTANCE ? follow_distance(at + 1)
                                                                          : NULL;
 

@@ -51,7 +51,7 @@ def test_library_calls_nest_with_the_compilers_hooks(specimen, mode):
 
 
 @pytest.mark.parametrize(
-    "library", [[], ["-fno-plt"], ["-finstrument-functions-exclude-function-list=ends_with"]]
+    "library", [[], ["-fno-plt"], ["-ltrace"], ["-finstrument-functions-exclude-function-list=ends_with"]]
 )
 def test_a_function_with_hooks_of_its_own_counts_once(specimen, library):
     report = record(specimen.program("calls.c", library=[*INSTRUMENT, *library]), options=SPECIMEN)

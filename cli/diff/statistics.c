@@ -13,7 +13,8 @@ static int rising(const void *one, const void *other)
 
 struct trimmed trim(double *values, size_t count)
 {
-    size_t first = count / 5, last = count - 1 - first;
+    /* Disturbances mostly slow a run down. */
+    size_t first = count / 10, last = count - 1 - (count - 1) / 3;
     struct trimmed result = {.count = last - first + 1};
     double excess = 0, squares = 0;
 
@@ -24,7 +25,8 @@ struct trimmed trim(double *values, size_t count)
     result.mean = values[first] + excess / (double)result.count;
 
     double clamped_mean =
-        values[first] + (excess + (double)first * (values[last] - values[first])) / (double)count;
+        values[first] +
+        (excess + (double)(count - 1 - last) * (values[last] - values[first])) / (double)count;
 
     for (size_t i = 0; i < count; i++)
         squares += pow(values[CLAMP(i, first, last)] - clamped_mean, 2);

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-/* Values without their lowest and their highest fifth. */
+/* Values without their lowest tenth and, roughly, their highest third. */
 struct trimmed {
     size_t count;
     double mean;

@@ -120,9 +120,9 @@ def test_the_detectable_change_is_welchs_interval():
     assert (result["verdict"], result["old"]["runs"]) == ("fail", 3)
 
 
-def test_one_disturbed_run_changes_nothing():
+def test_disturbed_runs_change_nothing():
     repeat("old", [99, 100, 100, 101, 102])
-    repeat("new", [99, 100, 100, 101, 900])
+    repeat("new", [99, 100, 100, 101, 102, 300, 900])
     assert diff("--all-runs", "--fail-above", "10")["verdict"] == "pass"
 
 

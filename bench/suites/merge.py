@@ -6,17 +6,9 @@ import subprocess
 from pathlib import Path
 
 from harness import Bench, print_table
+from wide import wide_program
 
 COUNTS = [10, 100, 1000]
-LEVELS = 8
-
-
-def wide_program() -> str:
-    """Each level has two functions that both call the next two: 511 contexts."""
-    lines = [f"void a{LEVELS}(void) {{}} void b{LEVELS}(void) {{}}"]
-    for level in range(LEVELS - 1, 0, -1):
-        lines += [f"void {name}{level}(void) {{ a{level + 1}(); b{level + 1}(); }}" for name in "ab"]
-    return "\n".join([*lines, "int main(void) { for (int i = 0; i < 20; i++) a1(), b1(); }"])
 
 
 def megabytes(paths: list[Path]) -> float:
@@ -26,7 +18,7 @@ def megabytes(paths: list[Path]) -> float:
 def run(bench: Bench) -> None:
     folder = bench.scratch / "merge"
     shutil.rmtree(folder, ignore_errors=True)
-    (bench.scratch / "wide.c").write_text(wide_program())
+    (bench.scratch / "wide.c").write_text(wide_program(8))
     program = bench.compile("wide", "-O0", "-finstrument-functions", "wide.c")
     profiles = [folder / str(number) for number in range(COUNTS[-1])]
     for profile in profiles:

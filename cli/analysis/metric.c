@@ -94,19 +94,20 @@ static uint64_t sample_events(const struct sample *sample)
 }
 
 const struct metric metrics[METRICS] = {
-    [METRIC_TIME] = {"time", "time", MEASURES_TIME, self_ns, thread_ns, sample_ns, false, format_ns, "wall",
+    [METRIC_TIME] = {"time", "time", MEASURES_TIME, false, self_ns, thread_ns, sample_ns, format_ns, "wall",
                      "nanoseconds", "ns"},
-    [METRIC_CPU] = {"cpu", "processor time", MEASURES_OFF_CPU, cpu_ns, thread_cpu_ns, sample_cpu_ns, false,
+    [METRIC_CPU] = {"cpu", "processor time", MEASURES_OFF_CPU, false, cpu_ns, thread_cpu_ns, sample_cpu_ns,
                     format_ns, "cpu", "nanoseconds", "CpuNs"},
-    [METRIC_CALLS] = {"calls", "calls", MEASURES_CALLS, calls, thread_calls, NULL, true, format_count,
+    [METRIC_CALLS] = {"calls", "calls", MEASURES_CALLS, true, calls, thread_calls, NULL, format_count,
                       "calls", "count", "Calls"},
-    [METRIC_WAITING] = {"waiting", "time off the processor", MEASURES_OFF_CPU, waiting_ns, thread_waiting_ns,
-                        sample_waiting_ns, false, format_ns, "off_cpu", "nanoseconds", "OffCpuNs"},
-    [METRIC_SAMPLES] = {"samples", "samples", MEASURES_SAMPLES, samples, NULL, sample_count, false,
+    [METRIC_WAITING] = {"waiting", "time off the processor", MEASURES_OFF_CPU, false, waiting_ns,
+                        thread_waiting_ns, sample_waiting_ns, format_ns, "off_cpu", "nanoseconds",
+                        "OffCpuNs"},
+    [METRIC_SAMPLES] = {"samples", "samples", MEASURES_SAMPLES, false, samples, NULL, sample_count,
                         format_count, "samples", "count", "Samples"},
-    [METRIC_EVENTS] = {"events", "events of record --event", MEASURES_EVENTS, events, NULL, sample_events,
-                       false, format_count, "events", "count", "Events"},
-    [METRIC_LIMBS] = {"limbs", "limbs processed", MEASURES_SIZES, limbs, thread_limbs, NULL, true,
+    [METRIC_EVENTS] = {"events", "events of record --event", MEASURES_EVENTS, false, events, NULL,
+                       sample_events, format_count, "events", "count", "Events"},
+    [METRIC_LIMBS] = {"limbs", "limbs processed", MEASURES_SIZES, true, limbs, thread_limbs, NULL,
                       format_count, "limbs", "count", "Limbs"},
 };
 

@@ -11,10 +11,10 @@ struct metric { /* NOLINT(clang-analyzer-optin.performance.Padding): there are o
     const char *name;
     const char *description;
     enum measure needs;
+    bool exact; /* a deterministic program gives the same value in every run */
     uint64_t (*self)(const struct context *context);
     uint64_t (*of_thread)(const struct thread *thread); /* NULL if threads do not have it */
     uint64_t (*of_sample)(const struct sample *sample); /* NULL if samples do not have it */
-    bool exact; /* a deterministic program gives the same value in every run */
     struct short_text (*format)(uint64_t value);
     const char *pprof_type, *pprof_unit;
     const char *callgrind_event;

@@ -11,9 +11,10 @@ KINDS = {
     "adaptive": ["--mode", "adaptive"],
     "sample": ["--mode", "sample", "--rate=5000"],
     "library": ["--library", "libc"],
+    "memory and filters": ["--memory", "--never=heavy"],
     "hooks and samples": ["--samples", "--rate=5000"],
 }
-VIEWS = ["--flat", "--tree", "--threads", "--processes", "--modules", "--sizes", "--slowest", "--lines"]
+VIEWS = ["flat", "tree", "threads", "processes", "modules", "sizes", "slowest", "lines", "memory"]
 
 
 @pytest.fixture(params=KINDS)
@@ -44,7 +45,7 @@ def test_it_passes_against_itself_and_shows_in_top(profile):
 
 def test_merging_loses_nothing(profile):
     def shown(view, path):
-        result = limbtrace("report", view, "--format", "csv", path, status=None)
+        result = limbtrace("report", f"--{view}", "--format", "csv", path, status=None)
         return result.returncode, result.stdout
 
     limbtrace("merge", "-o", "sum", profile)

@@ -47,7 +47,7 @@ function arcTable(app, arcs, end) {
         },
         measures.time && numberColumn("Time", (arc) => arc.total_ns, time),
         measures.calls && numberColumn("Calls", (arc) => arc.calls, formatCount),
-        { title: "At", value: formatPlace },
+        arcs.some((arc) => arc.file) && { title: "At", value: formatPlace },
     ];
     return arcs.length ? new Table(columns, measures.time ? "Time" : "Calls").show(arcs) : note("None.");
 }

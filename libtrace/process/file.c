@@ -49,6 +49,13 @@ long create_in_run(char path[PATH_BYTES], const char *profile, const char *run)
     }
 }
 
+/* The rest of the mapping stays closed, since tools that scan a process's memory would fault on each page. */
+static int open_mapping(const struct process_file *file, uint64_t bytes)
+{
+    bytes = bytes < file->capacity_bytes ? bytes : file->capacity_bytes;
+    return (int)-SYSTEM(mprotect, file->header, bytes, PROT_READ | PROT_WRITE);
+}
+
 /* Appending never shrinks or overwrites, whatever other threads do meanwhile. Returns an errno value. */
 static int extend(struct process_file *file, long descriptor, uint64_t wanted_bytes)
 {
@@ -66,6 +73,8 @@ static int extend(struct process_file *file, long descriptor, uint64_t wanted_by
 
         uint64_t bytes = (uint64_t)status.st_size, missing = wanted_bytes - bytes;
 
+        if (file->header && bytes > file->reserved_bytes && open_mapping(file, bytes) != 0)
+            return ENOMEM;
         __atomic_store_n(&file->reserved_bytes, bytes, __ATOMIC_RELEASE);
         if (error || bytes >= wanted_bytes)
             return error;
@@ -146,12 +155,11 @@ static uint64_t choose_capacity(const struct settings *settings)
 static int map_file(struct process_file *file, long descriptor)
 {
     for (;; file->capacity_bytes /= 2) {
-        long address =
-            SYSTEM(mmap, NULL, file->capacity_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor);
+        long address = SYSTEM(mmap, NULL, file->capacity_bytes, PROT_NONE, MAP_SHARED, descriptor);
 
         if (address >= 0) {
             file->header = (struct process_record *)address;
-            return 0;
+            return open_mapping(file, file->reserved_bytes);
         }
         if (file->capacity_bytes / 2 < LEAST_CAPACITY_BYTES)
             return (int)-address;
@@ -209,7 +217,7 @@ struct process_file *file_create(const struct settings *settings, int *error)
     if (file->reserved_bytes >= sizeof *file->header)
         *error = map_file(file, descriptor);
     SYSTEM(close, descriptor);
-    if (!file->header) {
+    if (*error) {
         file_discard(file);
         return NULL;
     }

@@ -1,6 +1,7 @@
 """A profile that any release stored opens, whole."""
 
 import json
+from pathlib import Path
 
 import pytest
 from support import Report, limbtrace
@@ -26,6 +27,14 @@ def test_version_1_gives_the_figures_that_it_gave_when_it_was_stored(version_1, 
     if mode != "sample":
         assert report.contexts["main;recurse"]["recursive_calls"] == 3000
         assert report.calls["tick"] == 100_000
+
+
+def test_version_1_keeps_its_zones_timeline_filter_and_memory_profile(version_1):
+    assert Report(version_1 / "exact").path_calls["main;multiply;product;mpn_mul"] == 1
+    limbtrace("export", "--format", "chrome", "-o", "calls.json", version_1 / "exact")
+    assert "mpn_mul" in Path("calls.json").read_text()
+    assert "bump" not in Report(version_1 / "count").functions
+    assert "100 bytes" in limbtrace("report", "--memory", version_1 / "count").stdout
 
 
 def test_a_newer_version_is_refused_by_name(version_1):

@@ -42,6 +42,7 @@ def test_jumps_without_unwind_tables_and_under_sanitizers(flag):
 
 def test_memcheck_finds_nothing_to_blame_on_the_tracer():
     need("valgrind")
-    scenario = BY_NAME["longjmp"]
-    assert run("valgrind", "-q", scenario.build(*INSTRUMENT, "-ltrace")).stderr == ""
-    scenario.check(Report())
+    source = "#include <stdlib.h>\nvoid *kept;\nint main(void) { kept = malloc(1); }"
+    program = build(source, *INSTRUMENT, "-ltrace")
+    assert run("valgrind", "-q", "--leak-check=full", program, timeout=60).stderr == ""
+    assert Report().calls == {"main": 1}

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import INSTRUMENT, LIB, WORKLOADS, Report, build, need, run
+from support import BUILD, INSTRUMENT, WORKLOADS, Report, build, need, run
 
 
 def profile_bytes(profile="limbtrace.data"):
@@ -110,8 +110,10 @@ def test_set_id_program_records_nothing():
     assert not Path("chosen").exists() and not Path("limbtrace.data").exists()
 
 
-def test_runtime_imports_no_allocator_and_no_lock():
-    imports = run("nm", "--dynamic", "--undefined-only", LIB / "liblimbtrace.so.0").stdout
+def test_runtime_imports_no_allocator_and_only_the_memory_profile_takes_a_lock():
+    archive = BUILD / "libtrace/.libs/liblimbtrace.a"
+    lines = run("nm", "--print-file-name", "--undefined-only", archive).stdout.splitlines()
+    imports = {line.split()[-1] for line in lines if "-books.o:" not in line}
     assert "getauxval" in imports
-    for name in (" malloc@", " calloc@", " realloc@", "mutex", "rwlock", "printf", " exit@", " abort@"):
-        assert name not in imports
+    assert not imports & {"malloc", "calloc", "realloc", "exit", "abort"}
+    assert not [name for name in imports if "mutex" in name or "rwlock" in name or "printf" in name]

@@ -61,9 +61,9 @@ def test_autoconf_library_gets_all_four_modes():
 
     configure_and_make("instrument", "--enable-profiling=instrument")
     assert area_calls("instrument/area", FOUND) == AREA_CALLS
-    diagnosis = limbtrace("doctor", "instrument/area", env=FOUND).stdout
+    diagnosis = " ".join(limbtrace("doctor", "instrument/area", env=FOUND).stdout.split())
     assert "instrument/.libs/area, behind a Libtool wrapper" in diagnosis
-    assert "libintegrate.so.0 instrument limbtrace" in " ".join(diagnosis.split())
+    assert "libintegrate.so.0 instrument limbtrace" in diagnosis
 
 
 @pytest.mark.slow

@@ -144,7 +144,8 @@ static bool add_libraries(struct program *program, const struct launch *launch, 
     g_auto(GStrv) paths = find_all("^\t(?:.+ => )?(.*/.*) \\(0x[0-9a-f]+\\)$", listing);
 
     for (char **name = missing; *name; name++)
-        g_ptr_array_add(program->missing, g_strdup(*name));
+        if (!g_ptr_array_find_with_equal_func(program->missing, *name, g_str_equal, NULL))
+            g_ptr_array_add(program->missing, g_strdup(*name));
     for (char **path = paths; *path; path++) {
         if (!add_binary(program, *path, error))
             return false;

@@ -1,18 +1,15 @@
-# These call the runtime's hidden functions, so they compile the files that they need.
-RUNTIME_BASE_FILES = libtrace/system/kernel.c libtrace/system/text.c
+# These call the runtime's hidden functions, so they link its objects.
+RUNTIME_OBJECTS = $(libtrace_liblimbtrace_la_OBJECTS)
 
 check_PROGRAMS += tests/unit/test_tables
 tests_unit_test_tables_CPPFLAGS = $(AM_CPPFLAGS) $(CUNIT_CFLAGS)
-tests_unit_test_tables_SOURCES = \
-    tests/unit/test_tables.c libtrace/system/arena.c libtrace/tree/table.c $(RUNTIME_BASE_FILES)
-tests_unit_test_tables_LDADD = $(CUNIT_LIBS)
+tests_unit_test_tables_LDADD = $(RUNTIME_OBJECTS) $(CUNIT_LIBS)
+tests_unit_test_tables_DEPENDENCIES = $(RUNTIME_OBJECTS)
 
 check_PROGRAMS += tests/unit/test_unwind
 tests_unit_test_unwind_CPPFLAGS = $(AM_CPPFLAGS) $(CUNIT_CFLAGS)
-tests_unit_test_unwind_SOURCES = \
-    tests/unit/test_unwind.c libtrace/system/loader.c libtrace/unwind/dwarf.c libtrace/unwind/expression.c \
-    libtrace/unwind/rule.c libtrace/unwind/tables.c libtrace/unwind/unwind.c $(RUNTIME_BASE_FILES)
-tests_unit_test_unwind_LDADD = $(CUNIT_LIBS)
+tests_unit_test_unwind_LDADD = $(RUNTIME_OBJECTS) $(CUNIT_LIBS)
+tests_unit_test_unwind_DEPENDENCIES = $(RUNTIME_OBJECTS)
 
 if BUILD_COMMAND
 check_PROGRAMS += tests/unit/test_durations

@@ -119,7 +119,7 @@ def test_wrong_usage_runs_nothing(arguments, env, message):
 
 @pytest.mark.parametrize(
     "content, message",
-    [(None, "No such file"), ("", "is empty"), ("gmon data", "is not a limbtrace profile")],
+    [(None, "No such file"), ("", "is empty"), ("some data", "is not a limbtrace profile")],
 )
 def test_a_missing_empty_or_foreign_profile_gets_one_message(content, message):
     if content is not None:

@@ -52,6 +52,15 @@ def test_no_corruption_goes_unnoticed_or_upsets_a_view(version_1):
         assert re.search("damaged|not a limbtrace profile|format version", result.stderr)
 
 
+def without_real_modules(path):
+    """Opening this machine's libraries or their debug files for every input would take most of the time."""
+    content = path.read_bytes().replace(b"/lib", b"/nil")
+    for module in Report(path).json["modules"]:
+        build_id = bytes.fromhex(module["build_id"] or "")
+        content = content.replace(build_id, build_id[::-1])
+    return content
+
+
 def test_fuzzer_finds_no_crash_hang_or_huge_allocation(version_1):
     need("clang", "pkg-config")
     seconds = os.environ.get("TEST_FUZZ_SECONDS")
@@ -66,9 +75,8 @@ def test_fuzzer_finds_no_crash_hang_or_huge_allocation(version_1):
 
     Path("seeds").mkdir()
     for number, path in enumerate([*version_1.glob("*/*.process"), SOURCE / "tests/views/version-1.merged"]):
-        # Opening the real libraries for every input would take most of the time.
-        Path(f"seeds/{number}").write_bytes(path.read_bytes().replace(b"/lib", b"/nil"))
-    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=2000"]
+        Path(f"seeds/{number}").write_bytes(without_real_modules(path))
+    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=3000"]
     limits = ["-malloc_limit_mb=64", "-timeout=30"]
     result = run("./fuzz", *length, *limits, "seeds", env={"G_SLICE": "always-malloc"}, timeout=None)
     assert int(re.search(r"^Done (\d+) runs", result.stderr, re.M)[1]) >= 2000

@@ -72,6 +72,7 @@ libtrace_liblimbtrace_la_SOURCES += \
     libtrace/library/journal.c \
     libtrace/library/loads.c \
     libtrace/library/names.c \
+    libtrace/library/personality.c \
     libtrace/library/pools.c \
     libtrace/library/redirect.c \
     libtrace/library/sizes.c \

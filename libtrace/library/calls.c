@@ -59,7 +59,6 @@ struct route library_enter(struct saved_registers *registers, const struct tramp
 
     if (UNLIKELY(!site) && !(site = first_call_at_site(stack->call_site, function)))
         return (struct route){target, 0};
-    site_restore(site);
 
     struct hook hook = hook_at(stack, function);
 

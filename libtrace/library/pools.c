@@ -184,7 +184,8 @@ const struct site *site_add(uint64_t return_address, uint64_t function)
     const struct site *ended = library_site_at(return_address);
     struct site site = {.return_address = return_address,
                         .function = function,
-                        .tail_calls = ended ? ended->tail_calls + 1 : 0};
+                        .tail_calls = ended ? ended->tail_calls + 1 : 0,
+                        .final_return_address = ended ? ended->final_return_address : return_address};
 
     return site.tail_calls <= MOST_TAIL_CALLS ? pool_add(&sites, &site) : NULL;
 }

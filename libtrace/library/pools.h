@@ -61,18 +61,6 @@ static ALWAYS_INLINE const struct site *site_find(uint64_t return_address, uint6
 /* NULL as for a probe, or if it would follow too many tail calls. */
 const struct site *site_add(uint64_t return_address, uint64_t function);
 
-/* Sets the final return address, as each call must: where libunwind handles exceptions, it stores the
- * handler's address over the return address that it found. */
-static ALWAYS_INLINE void site_restore(const struct site *site)
-{
-    const struct site *first = site;
-
-    while (UNLIKELY(first->tail_calls))
-        first = library_site_at(first->return_address);
-    if (UNLIKELY(site->final_return_address != first->return_address))
-        ((struct site *)site)->final_return_address = first->return_address;
-}
-
 static inline uint64_t site_thunk(const struct site *site)
 {
     return (uint64_t)site - MOST_SITES * SITE_BYTES;

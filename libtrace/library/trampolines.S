@@ -8,12 +8,15 @@
 #define DW_CFA_def_cfa_expression 0x0f
 #define DW_CFA_expression 0x10
 #define DW_CFA_val_expression 0x16
+#define DW_EH_PE_pcrel_sdata4 0x1b
+#define DW_OP_deref 0x06
 #define DW_OP_const1s 0x09
 #define DW_OP_const4u 0x0c
 #define DW_OP_and 0x1a
 #define DW_OP_minus 0x1c
 #define DW_OP_mul 0x1e
 #define DW_OP_plus 0x22
+#define DW_OP_eq 0x29
 #define DW_OP_lit 0x30
 #define DW_OP_breg 0x70
 #define RSP_COLUMN 7
@@ -147,24 +150,32 @@ END trampoline_stubs
 /* A thunk has no stack of its own, so its true frame address is its callee's. libgcc tells frames apart by those
  * addresses and needs another, with a rule for the stack pointer. libunwind 1.6 ignores such a rule and needs
  * the true one. So a thunk is described as two frames, the second of which stands in its site. The first leaves
- * libunwind with a stack pointer that is 4 too high, by which the second knows whom it is answering. */
+ * libunwind with a stack pointer that is 4 too high, by which the second knows whom it is answering. It leaves the
+ * others with one that is 1 too high, since LLVM's unwinder knows a handler's frame by its stack pointer. */
 FUNCTION trampoline_thunks
         distance = MOST_SITES * SITE_BYTES + 1
         .cfi_def_cfa_offset 4
-        .cfi_escape DW_CFA_val_expression, RSP_COLUMN, 2, DW_OP_breg + RSP_COLUMN, 0
+        .cfi_escape DW_CFA_val_expression, RSP_COLUMN, 2, DW_OP_breg + RSP_COLUMN, 1
         .cfi_escape DW_CFA_val_expression, RIP_COLUMN, 11, DW_OP_breg + RIP_COLUMN, 0
         .cfi_escape DW_OP_const1s, 256 - SITE_BYTES, DW_OP_and
         .cfi_escape DW_OP_const4u, distance & 255, (distance >> 8) & 255, distance >> 16, 0, DW_OP_plus
         .skip   MOST_SITES * SITE_BYTES
 END trampoline_thunks
 
-/* The frame address is rsp + 8 - 3 * (rsp & 4). */
+/* Parts of an expression: where the callee had its return address, and where the site has the final one. */
+#define STACK_SLOT DW_OP_breg + RSP_COLUMN, 128 - 8, DW_OP_const1s, 256 - 8, DW_OP_and
+#define SITE_SLOT DW_OP_breg + RIP_COLUMN, SITE_FINAL_RETURN_OFFSET - 1
+
+/* The frame address is (rsp & -8) + 8 - 2 * (rsp & 4). The return address is in the site, or on the stack once the
+ * personality has copied it there: at site + (stack - site) * (*stack == *site). */
 FUNCTION trampoline_sites
-        .cfi_escape DW_CFA_def_cfa_expression, 9, DW_OP_breg + RSP_COLUMN, 8, DW_OP_breg + RSP_COLUMN, 0
-        .cfi_escape DW_OP_lit + 4, DW_OP_and, DW_OP_lit + 3, DW_OP_mul, DW_OP_minus
+        .cfi_personality DW_EH_PE_pcrel_sdata4, site_personality
+        .cfi_escape DW_CFA_def_cfa_expression, 12, DW_OP_breg + RSP_COLUMN, 8, DW_OP_const1s, 256 - 8, DW_OP_and
+        .cfi_escape DW_OP_breg + RSP_COLUMN, 0, DW_OP_lit + 4, DW_OP_and, DW_OP_lit + 2, DW_OP_mul, DW_OP_minus
         .cfi_escape DW_CFA_val_expression, RSP_COLUMN, 5, DW_OP_breg + RSP_COLUMN, 0
         .cfi_escape DW_OP_const1s, 256 - 8, DW_OP_and
-        .cfi_escape DW_CFA_expression, RIP_COLUMN, 2, DW_OP_breg + RIP_COLUMN, SITE_FINAL_RETURN_OFFSET - 1
+        .cfi_escape DW_CFA_expression, RIP_COLUMN, 22, SITE_SLOT, STACK_SLOT, SITE_SLOT, DW_OP_minus
+        .cfi_escape STACK_SLOT, DW_OP_deref, SITE_SLOT, DW_OP_deref, DW_OP_eq, DW_OP_mul, DW_OP_plus
         .skip   MOST_SITES * SITE_BYTES
 END trampoline_sites
 

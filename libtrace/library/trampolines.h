@@ -25,6 +25,8 @@
 
 #include "libtrace/arch/arch.h"
 
+#include <unwind.h>
+
 enum { REGISTER_ARGUMENTS = 6 };
 
 struct saved_registers {
@@ -46,6 +48,11 @@ struct route {
 /* The trampolines call these, and reload the registers from the record. */
 struct route library_enter(struct saved_registers *registers, const struct trampoline_stack *stack);
 void library_leave(const struct saved_registers *registers, const struct trampoline_stack *stack);
+
+/* Unwinders call this as an exception passes a site. */
+HIDDEN _Unwind_Reason_Code site_personality(int version, _Unwind_Action actions, _Unwind_Exception_Class kind,
+                                            struct _Unwind_Exception *exception,
+                                            struct _Unwind_Context *context);
 
 extern HIDDEN uint8_t trampoline_vectors;
 extern HIDDEN char trampoline_enter[], trampoline_leave[];

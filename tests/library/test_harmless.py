@@ -59,6 +59,7 @@ def test_exceptions_pass_with_llvms_unwinder_and_with_libunwind(unwinding, unwin
     report = record(unwinding, "exception", options=SPECIMEN, env={"LD_PRELOAD": unwinder})
     assert report.run.stdout == "10\n"
     assert report.path_calls["apply;ends_with_step"] == 10
+    assert record(unwinding, "nested", options=SPECIMEN, env={"LD_PRELOAD": unwinder}).run.stdout == "30\n"
 
 
 def test_a_debugger_unwinds_through_traced_calls(unwinding):

@@ -63,6 +63,17 @@ static void catch_here()
     }
 }
 
+// Each level throws through a call that was open while the level below threw through the same call site.
+static long by_nested_exceptions(long value)
+{
+    static int depth;
+
+    if (++depth < 3)
+        catch_here();
+    depth--;
+    throw long(value);
+}
+
 static void leave_once(const std::string &way)
 {
     static char stack[1 << 16];
@@ -70,6 +81,9 @@ static void leave_once(const std::string &way)
 
     if (way == "exception") {
         leave = by_exception;
+        catch_here();
+    } else if (way == "nested") {
+        leave = by_nested_exceptions;
         catch_here();
     } else if (way == "longjmp") {
         leave = by_longjmp;

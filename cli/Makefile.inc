@@ -28,7 +28,7 @@ cli_libcli_a_SOURCES += \
     cli/commands/doctor.c cli/doctor/diagnosis.c cli/doctor/binary.c cli/doctor/machine.c cli/doctor/program.c
 
 cli_libcli_a_SOURCES += \
-    cli/commands/record.c cli/record/child.c cli/record/forecast.c cli/record/inspect.c cli/record/preload.c \
+    cli/commands/record.c cli/record/child.c cli/record/forecast.c cli/record/inspect.c cli/record/libraries.c cli/record/preload.c \
     cli/record/settings.c
 
 cli_libcli_a_SOURCES += \

@@ -1,12 +1,11 @@
 #include "cli/doctor/program.h"
+#include "cli/record/libraries.h"
 #include "cli/util/error.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -94,36 +93,6 @@ static bool follow_interpreter(struct launch *launch, const char *script)
     return true;
 }
 
-/* Asks our own loader, as ldd does, since the one that a file names could be any program. */
-static char *list_libraries(const struct launch *launch, GError **error)
-{
-    Dl_info loader = {0};
-    g_autofree char *path = realpath(launch->path, NULL);
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LD_TRACE_LOADED_OBJECTS", "1", true);
-    g_autofree char *complaint = NULL;
-    g_autofree char *listing = NULL;
-    int status;
-
-    if (launch->library_path->len > 0) {
-        g_autofree char *search = g_strconcat(launch->library_path->str, g_getenv("LD_LIBRARY_PATH"), NULL);
-
-        if (g_str_has_suffix(search, ":"))
-            search[strlen(search) - 1] = '\0';
-        environment = g_environ_setenv(environment, "LD_LIBRARY_PATH", search, true);
-    }
-    dladdr((void *)getauxval(AT_BASE), &loader);
-
-    char *command[] = {(char *)loader.dli_fname, path, NULL};
-
-    if (!g_spawn_sync(NULL, command, environment, 0, NULL, NULL, &listing, &complaint, &status, error))
-        return NULL;
-    if (status != 0) {
-        fail(error, "the loader refuses %s: %s\n  Build it again.", launch->path, g_strchomp(complaint));
-        return NULL;
-    }
-    return g_steal_pointer(&listing);
-}
-
 static bool add_binary(struct program *program, const char *path, GError **error)
 {
     struct binary *binary = binary_examine(path, error);
@@ -135,19 +104,13 @@ static bool add_binary(struct program *program, const char *path, GError **error
 
 static bool add_libraries(struct program *program, const struct launch *launch, GError **error)
 {
-    g_autofree char *listing = list_libraries(launch, error);
+    g_autoptr(GPtrArray) paths =
+        list_libraries(launch->path, launch->library_path->str, program->missing, error);
 
-    if (!listing)
+    if (!paths)
         return false;
-
-    g_auto(GStrv) missing = find_all("^\t(.+) => not found$", listing);
-    g_auto(GStrv) paths = find_all("^\t(?:.+ => )?(.*/.*) \\(0x[0-9a-f]+\\)$", listing);
-
-    for (char **name = missing; *name; name++)
-        if (!g_ptr_array_find_with_equal_func(program->missing, *name, g_str_equal, NULL))
-            g_ptr_array_add(program->missing, g_strdup(*name));
-    for (char **path = paths; *path; path++) {
-        if (!add_binary(program, *path, error))
+    for (unsigned index = 0; index < paths->len; index++) {
+        if (!add_binary(program, paths->pdata[index], error))
             return false;
     }
     return true;

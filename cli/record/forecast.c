@@ -2,6 +2,7 @@
 
 #include "cli/model/model.h"
 #include "cli/record/inspect.h"
+#include "cli/record/libraries.h"
 #include "cli/util/text.h"
 #include "libtrace/format/run.h"
 
@@ -10,9 +11,9 @@
 #define CERTAIN(...) ((struct forecast){.diagnosis = g_strdup_printf(__VA_ARGS__), .certain = true})
 #define POSSIBLE(...) ((struct forecast){.diagnosis = g_strdup_printf(__VA_ARGS__)})
 
-static bool libraries_call_hooks(const char *path, const char *interpreter, bool *uses_gmp)
+static bool libraries_call_hooks(const char *path, bool *uses_gmp)
 {
-    g_autoptr(GPtrArray) libraries = inspect_libraries(path, interpreter);
+    g_autoptr(GPtrArray) libraries = list_libraries(path, "", NULL, NULL) ?: g_ptr_array_new();
     bool found = false;
 
     FOR_EACH (const char, library, libraries) {
@@ -37,8 +38,7 @@ static struct forecast forecast_hooks(const char *program, const char *path, con
         return CERTAIN("%s defines __cyg_profile_func_enter itself, so no call reaches the tracer\n"
                        "  Link it without its own hooks, or record with --mode sample.",
                        program);
-    if (facts->calls_hooks || facts->holds_tracer ||
-        libraries_call_hooks(path, facts->interpreter, &uses_gmp))
+    if (facts->calls_hooks || facts->holds_tracer || libraries_call_hooks(path, &uses_gmp))
         return POSSIBLE("%s ran no instrumented function\n"
                         "  Compile its code with -finstrument-functions, or record with --mode sample.",
                         program);

@@ -2,7 +2,6 @@
 
 #include <gelf.h>
 #include <link.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -73,23 +72,4 @@ struct binary_facts inspect_binary(const char *path)
     read_elf(elf, image, bytes, &facts);
     elf_end(elf);
     return facts;
-}
-
-GPtrArray *inspect_libraries(const char *path, const char *interpreter)
-{
-    g_autofree char *real_path = realpath(path, NULL); /* $ORIGIN is where a symbolic link leads */
-    const char *command[] = {interpreter, "--list", real_path, NULL};
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *listing = NULL;
-
-    g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &listing, NULL, NULL,
-                 NULL);
-    for (char *rest = listing, *line; (line = strsep(&rest, "\n"));) {
-        char *arrow = strstr(line, " => "), *address = g_strrstr(line, " (0x");
-        char *start = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t");
-
-        if (address > start && memchr(start, '/', address - start))
-            g_ptr_array_add(paths, g_strndup(start, address - start));
-    }
-    return paths;
 }

@@ -19,7 +19,4 @@ struct binary_facts {
 /* All false for a file that cannot be read. */
 struct binary_facts inspect_binary(const char *path);
 
-/* The paths of the libraries that a dynamic program starts with, as its loader finds them. */
-GPtrArray *inspect_libraries(const char *path, const char *interpreter);
-
 #endif

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from pgo.project import TRAIN, Project, apply, states
+from pgo.project import TRAIN, Project, apply, states, status
 from support import Report, build, limbtrace, need, run
 
 LOOP = """
@@ -143,3 +143,18 @@ def test_a_recording_that_cannot_serve_gets_advice():
     shutil.rmtree("limbtrace.data")
     limbtrace("record", "--mode", "sample", "--", program)
     assert "limbtrace pgo train -- clang" in export(status=1).stderr
+
+
+@pytest.mark.parametrize(("header", "flags"), [("#define STEP 4", []), ("", ["-DSTEP=4"]), ("enum { STEP = 4 };", [])])
+def test_a_changed_macro_or_constant_changes_the_lines_that_use_it(header, flags):
+    Path("step.h").write_text(header.replace("4", "3"))
+    text = '#include "step.h"\n' + LOOP.replace("(i + 3)", "(i + STEP + 0 * __LINE__)")
+    record_loop(*(flag.replace("4", "3") for flag in flags), text=text)
+    limbtrace("pgo", "save", "-o", "loop.profile", "limbtrace.data")
+    Path("loop.c").write_text("/* moved */\n" + text)
+    run(*TRAIN, "clang", "-O2", *(flag.replace("4", "3") for flag in flags), "loop.c", "-o", "loop")
+    assert status("loop.profile", ".")["fit_percent"] == 100
+
+    Path("step.h").write_text(header)
+    run(*TRAIN, "clang", "-O2", *flags, "loop.c", "-o", "loop")
+    assert status("loop.profile", ".")["fit_percent"] < 10

@@ -15,6 +15,7 @@ from support import BUILD, SOURCE, need, run
 SECONDS = os.environ.get("TEST_FUZZ_SECONDS")
 READERS = [
     *("pgo/fit/*.c", "pgo/profile/*.c", "pgo/source/*.c", "pgo/llvm/remap.c", "pgo/llvm/text.c"),
+    *("pgo/llvm/expanded.c", "pgo/llvm/listing.c"),
     *("pgo/gcc/data_*.c", "pgo/gcc/notes.c", "pgo/gcc/records.c", "util/error.c", "util/text.c"),
 ]
 

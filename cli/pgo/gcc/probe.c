@@ -39,22 +39,10 @@ GBytes *read_whole_file(const char *path, GError **error)
 
 char *probe_source(char *const *job, GError **error)
 {
-    static const char *const pinned[] = {"__LINE__=1",         "__FILE__=\"\"",     "__FILE_NAME__=\"\"",
-                                         "__BASE_FILE__=\"\"", "__COUNTER__=1",     "__DATE__=\"\"",
-                                         "__TIME__=\"\"",      "__TIMESTAMP__=\"\""};
-    const char *output = scratch_path("source.i");
     g_autoptr(GPtrArray) command = job_without_outputs(job);
-    g_autofree char *messages = NULL;
-    char *text = NULL;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(pinned); i++)
-        command_add(command, "-D", pinned[i], NULL);
-    command_add(command, "-E", "-w", "-g0", "-ftrack-macro-expansion=0", "-o", output, NULL);
-    if (child_ask(command, &messages) != 0)
-        job_failed(job, messages, error);
-    else
-        g_file_get_contents(output, &text, NULL, error);
-    return text;
+    command_add(command, "-g0", "-ftrack-macro-expansion=0", NULL);
+    return job_preprocess(job, command, error);
 }
 
 /* Reading a profile costs less than instrumenting, but only instrumenting gives notes for the thunks of C++.

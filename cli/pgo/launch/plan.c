@@ -91,6 +91,25 @@ bool job_failed(char *const *job, const char *messages, GError **error)
     return fail(error, "cannot examine %s: %.*s", file, (int)strcspn(reason, "\n"), reason);
 }
 
+char *job_preprocess(char *const *job, GPtrArray *command, GError **error)
+{
+    static const char *const pinned[] = {"__LINE__=1",         "__FILE__=\"\"",     "__FILE_NAME__=\"\"",
+                                         "__BASE_FILE__=\"\"", "__COUNTER__=1",     "__DATE__=\"\"",
+                                         "__TIME__=\"\"",      "__TIMESTAMP__=\"\""};
+    const char *output = scratch_path("source.i");
+    g_autofree char *messages = NULL;
+    char *text = NULL;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(pinned); i++)
+        command_add(command, "-D", pinned[i], NULL);
+    command_add(command, "-E", "-w", "-o", output, NULL);
+    if (child_ask(command, &messages) != 0)
+        job_failed(job, messages, error);
+    else
+        g_file_get_contents(output, &text, NULL, error);
+    return text;
+}
+
 /* Such input can be read only once. */
 static bool reads_a_stream(char *const *job)
 {

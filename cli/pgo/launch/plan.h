@@ -44,4 +44,8 @@ bool job_failed(char *const *job, const char *messages, GError **error);
 /* A job's command without the options that make it write files. The caller names an output. */
 GPtrArray *job_without_outputs(char *const *job);
 
+/* Completes a command made of the job so that it only preprocesses, with __FILE__, __LINE__ and their like
+ * held constant, and returns the text. */
+char *job_preprocess(char *const *job, GPtrArray *command, GError **error);
+
 #endif

@@ -1,5 +1,6 @@
 /* `pgo train` and `pgo apply` for Clang, which is trained by sampling an ordinary optimised build. */
 #include "cli/pgo/launch/launch.h"
+#include "cli/pgo/llvm/expanded.h"
 #include "cli/pgo/llvm/probe.h"
 #include "cli/pgo/llvm/remap.h"
 #include "cli/pgo/llvm/text.h"
@@ -18,6 +19,21 @@ static char *listings_path(const struct plan *plan, char *const *job)
         return NULL;
     return g_strconcat(output, plan->links ? "-" : "",
                        plan->links ? command_value(job, "-main-file-name", "") : "", LISTINGS_SUFFIX, NULL);
+}
+
+/* Writes into the debugging information how the paths of all the command's listings start. */
+static void mark_listings(const struct plan *plan, GPtrArray *command)
+{
+    const char *output = plan->links ? command_value(plan->expanded, "-o", "a.out")
+                                     : command_value(plan->jobs->pdata[0], "-o", "-");
+    g_autofree char *here = g_get_current_dir();
+
+    command_add(command, "-Xclang", "-dwarf-debug-flags", "-Xclang", NULL);
+    if (plan->links || plan->jobs->len == 1)
+        command_add_printf(command, LISTINGS_MARK "%s/%s%s", g_path_is_absolute(output) ? "" : here, output,
+                           plan->links ? "-" : LISTINGS_SUFFIX);
+    else
+        command_add_printf(command, LISTINGS_MARK "%s/", here);
 }
 
 static bool leave_listings(const struct plan *plan, char *const *job, GError **error)
@@ -42,6 +58,7 @@ int clang_train(const struct plan *plan)
         if (!command_find(plan->jobs->pdata[0], "-debug-info-kind="))
             command_add(command, "-gline-tables-only", NULL);
         command_add(command, "-fdebug-info-for-profiling", NULL);
+        mark_listings(plan, command);
     }
 
     int status = child_run(command);

@@ -12,9 +12,9 @@ bool listing_read_file(struct source *source, const char *path)
     return source_has_file(source, path);
 }
 
-static const char *name_in(struct source *source, const char *path)
+const char *listing_file_name(const struct source *source, const char *path)
 {
-    if (listing_read_file(source, path))
+    if (source_has_file(source, path))
         return path;
     for (const char *tail = path; (tail = strchr(tail, '/'));)
         if (source_has_file(source, ++tail))
@@ -22,12 +22,14 @@ static const char *name_in(struct source *source, const char *path)
     return path;
 }
 
-const struct listing *listing_add(struct samples *samples, struct source *source, const char *function,
-                                  const char *path, unsigned line)
+struct listing *listing_add(struct samples *samples, struct source *source, const char *function,
+                            const char *path, unsigned line)
 {
+    listing_read_file(source, path);
+
     unsigned count;
     const struct source_text *texts =
-        source_function(source, name_in(source, path), line, line + SAMPLE_MAX_OFFSET, &count);
+        source_function(source, listing_file_name(source, path), line, line + SAMPLE_MAX_OFFSET, &count);
 
     if (count == 0)
         return NULL;

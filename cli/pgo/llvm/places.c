@@ -2,6 +2,7 @@
 
 #include "cli/model/build.h"
 #include "cli/pgo/llvm/listing.h"
+#include "cli/pgo/llvm/trained.h"
 #include "cli/symbols/module_file.h"
 #include "cli/util/error.h"
 
@@ -18,7 +19,8 @@ struct places {
     struct samples *listings;
     struct source *source;
     GHashTable *listed; /* struct listing or NULL, by function, file and line */
-    bool lacks_first_lines;
+    struct trained *trained;
+    bool lacks_first_lines, lacks_expansions;
     const char *missing_file, *newer_file; /* interned */
 };
 
@@ -29,9 +31,8 @@ static const char *string_of(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr(die, name, &attribute)) ?: "";
 }
 
-static GPtrArray *find_clang_files(Dwfl_Module *module)
+static void read_units(struct places *places, Dwfl_Module *module)
 {
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     Dwarf_Addr bias;
     Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
     Dwarf_Die unit, split;
@@ -40,11 +41,13 @@ static GPtrArray *find_clang_files(Dwfl_Module *module)
         Dwarf_Die *contents = split.addr ? &split : &unit;
         const char *name = string_of(contents, DW_AT_name);
         const char *directory = g_path_is_absolute(name) ? "" : string_of(&unit, DW_AT_comp_dir);
+        const char *producer = string_of(contents, DW_AT_producer);
 
-        if (strstr(string_of(contents, DW_AT_producer), "clang version"))
-            g_ptr_array_add(files, g_build_filename(directory, name, NULL));
+        if (strstr(producer, "clang version"))
+            g_ptr_array_add(places->clang_files, g_build_filename(directory, name, NULL));
+        if (places->listings && !trained_add_unit(places->trained, producer))
+            places->lacks_expansions = true;
     }
-    return files;
 }
 
 struct places *places_open(const struct module *module, struct samples *listings, GError **error)
@@ -57,11 +60,13 @@ struct places *places_open(const struct module *module, struct samples *listings
         return NULL;
 
     struct places places = {.module = module,
-                            .clang_files = find_clang_files(file->module),
+                            .clang_files = g_ptr_array_new_with_free_func(g_free),
+                            .trained = trained_new(),
                             .listings = listings,
                             .source = source_new(),
                             .listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 
+    read_units(&places, file->module);
     module_file_close(file);
     places.warnings = profile_new();
     places.symbols = symbols_open(NULL, places.warnings);
@@ -74,6 +79,7 @@ void places_free(struct places *places)
     symbols_free(places->symbols);
     profile_free(places->warnings);
     g_ptr_array_unref(places->clang_files);
+    trained_free(places->trained);
     source_free(places->source);
     g_hash_table_unref(places->listed);
     g_free(places);
@@ -116,10 +122,11 @@ static const struct listing *add_listing(struct places *places, const char *name
         FOR_EACH (char, path, places->clang_files)
             read_file(places, path);
 
-    const struct listing *listing =
-        listing_add(places->listings, places->source, name, start.file, start.line);
+    struct listing *listing = listing_add(places->listings, places->source, name, start.file, start.line);
 
-    if (!listing)
+    if (listing)
+        trained_expand(places->trained, listing);
+    else
         places->missing_file = g_intern_string(start.file);
     return listing;
 }
@@ -194,6 +201,11 @@ bool places_check(const struct places *places, GError **error)
                  module,
                  places_are_clangs(places) ? "does not tell where its functions start"
                                            : "has no debugging information from Clang");
+    if (places->lacks_expansions)
+        complain("cannot read all that 'pgo train' left beside the objects of %s, so a changed macro may go "
+                 "unnoticed\n"
+                 "  Save the profile before you clean or move the build.",
+                 module);
     if (places->missing_file)
         complain("cannot find the source in %s, so the samples there will never apply\n"
                  "  Save the profile where the program was built.",

@@ -1,6 +1,7 @@
 #include "cli/pgo/llvm/probe.h"
 
 #include "cli/pgo/launch/plan.h"
+#include "cli/pgo/llvm/expanded.h"
 #include "cli/pgo/llvm/listing.h"
 
 #include <string.h>
@@ -54,7 +55,7 @@ static GHashTable *find_files(char *const *lines)
     return files;
 }
 
-static void list_functions(char *const *lines, struct samples *today)
+static void list_functions(char *const *lines, const struct source *preprocessed, struct samples *today)
 {
     g_autoptr(GHashTable) files = find_files(lines);
     g_autoptr(Source) source = source_new();
@@ -67,19 +68,40 @@ static void list_functions(char *const *lines, struct samples *today)
         } else if (path && strstr(*lines, " = distinct !DISubprogram(")) {
             g_autofree char *name =
                 string_field(*lines, "linkageName: \"") ?: string_field(*lines, "(name: \"");
+            const unsigned line = number_field(*lines, " line: ");
+            const struct listing *written =
+                name && *name ? listing_add(today, source, g_intern_string(name), path, line) : NULL;
 
-            if (name && *name)
-                listing_add(today, source, g_intern_string(name), path, number_field(*lines, " line: "));
+            if (written)
+                expanded_add(today, written, preprocessed, path, line);
         }
     }
 }
 
-static GPtrArray *front_end_command(char *const *job, const char *output)
+static GPtrArray *job_without_action(char *const *job)
 {
     GPtrArray *command = job_without_outputs(job);
 
     command_drop(command, PATTERNS("-emit-obj", "-S", "-emit-llvm*", "-flto*", "-debug-info-kind=*",
                                    "-fdebug-prefix-map=*", "-fdebug-compilation-dir=*"));
+    return command;
+}
+
+static struct source *preprocess(char *const *job, GError **error)
+{
+    g_autoptr(GPtrArray) command = job_without_action(job);
+    g_autofree char *text = job_preprocess(job, command, error);
+    struct source *source = text ? source_new() : NULL;
+
+    if (source)
+        source_add(source, "", text);
+    return source;
+}
+
+static GPtrArray *front_end_command(char *const *job, const char *output)
+{
+    GPtrArray *command = job_without_action(job);
+
     command_add(command, "-emit-llvm", "-disable-llvm-passes", "-debug-info-kind=line-tables-only",
                 "-fdebug-info-for-profiling", "-w", "-o", output, NULL);
     return command;
@@ -93,7 +115,10 @@ bool probe_listings(char *const *job, struct samples *today, GError **error)
 
     if (child_ask(command, &messages) != 0)
         return job_failed(job, messages, error);
-    if (!g_file_get_contents(output, &text, NULL, error))
+
+    g_autoptr(Source) preprocessed = preprocess(job, error);
+
+    if (!preprocessed || !g_file_get_contents(output, &text, NULL, error))
         return false;
 
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
@@ -103,6 +128,6 @@ bool probe_listings(char *const *job, struct samples *today, GError **error)
         if (*line == '!' && strstr(line, "file"))
             g_ptr_array_add(lines, line);
     g_ptr_array_add(lines, NULL);
-    list_functions((char **)lines->pdata, today);
+    list_functions((char **)lines->pdata, preprocessed, today);
     return true;
 }

@@ -4,10 +4,10 @@
 
 #include "cli/pgo/profile/samples.h"
 
-/* What `pgo train` leaves beside an object for `pgo status`: a portable profile with only listings. */
+/* What `pgo train` leaves beside an object for `save` and `status`: a portable profile with only listings. */
 #define LISTINGS_SUFFIX ".limbtrace-listings"
 
-/* Adds a listing for each function that the job defines, those that will be inlined included. */
+/* Lists each function that the job defines, as written and expanded, those that will be inlined included. */
 bool probe_listings(char *const *job, struct samples *today, GError **error);
 
 #endif

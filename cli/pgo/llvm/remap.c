@@ -1,5 +1,7 @@
 #include "cli/pgo/llvm/remap.h"
 
+#include "cli/pgo/llvm/expanded.h"
+
 #include <string.h>
 
 /* After an edit, the two texts are taken up again where this many lines agree, if that is near enough. */
@@ -75,7 +77,8 @@ static enum fit_grade grade_of(unsigned matched, const struct listing *old, cons
     return 2 * matched >= old->lines->len ? FIT_PARTLY : FIT_DROPPED;
 }
 
-/* Static functions may share a name: the one with the most lines in common is taken. */
+/* A function is listed as written and expanded, and static ones may share a name. The listing with the most
+ * lines in common is taken. */
 static struct line_map *map_lines(const struct listing *old, const GSList *candidates)
 {
     struct line_map *map = g_new(struct line_map, 1);
@@ -108,10 +111,11 @@ struct remapping *remapping_new(const struct samples *saved, const struct sample
         (struct remapping){saved, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free),
                            g_hash_table_new_full(NULL, NULL, NULL, line_map_free)};
     FOR_EACH (struct listing, listing, today->listings) {
+        const char *function = listed_function(listing);
         GSList *others = NULL;
 
-        g_hash_table_steal_extended(remapping->today, listing->function, NULL, (void **)&others);
-        g_hash_table_insert(remapping->today, (void *)listing->function, g_slist_prepend(others, listing));
+        g_hash_table_steal_extended(remapping->today, function, NULL, (void **)&others);
+        g_hash_table_insert(remapping->today, (void *)function, g_slist_prepend(others, listing));
     }
     return remapping;
 }

@@ -29,6 +29,14 @@ static bool change(const struct request *request, const GPtrArray *recordings, G
     return true;
 }
 
+static bool all_stopped(const GPtrArray *recordings)
+{
+    FOR_EACH (struct recording, recording, recordings)
+        if (!recording->header.pause_ticks)
+            return false;
+    return true;
+}
+
 /* Reading the run stores its symbols, while the binaries are still the ones that run. */
 static bool save(const struct request *request, const GPtrArray *recordings, GError **error)
 {
@@ -50,6 +58,10 @@ static bool save(const struct request *request, const GPtrArray *recordings, GEr
 
     if (profile)
         profile_print_warnings(profile);
+    else if (all_stopped(recordings))
+        complain("the snapshot holds no calls, and recording is stopped\n  Start it with: limbtrace control "
+                 "start %s",
+                 request->target ?: "");
     else
         complain("%s", reason->message);
     return true;

@@ -57,11 +57,8 @@ static GArray *lay_out(const struct flame *flame, uint64_t whole)
 static char *xml_text(const char *text)
 {
     g_autofree char *safe = text_for_terminal(text);
-    g_autoptr(GString) allowed = g_string_new(safe);
 
-    g_string_replace(allowed, "\uFFFE", "?", 0);
-    g_string_replace(allowed, "\uFFFF", "?", 0);
-    return g_markup_escape_text(allowed->str, -1);
+    return g_markup_escape_text(safe, -1);
 }
 
 /* A frame is a nested <svg>, which clips its label at any zoom. */

@@ -11,6 +11,11 @@ static bool disturbs_terminal(gunichar character)
            type == G_UNICODE_PARAGRAPH_SEPARATOR;
 }
 
+static bool is_forbidden_in_xml(gunichar character)
+{
+    return character == 0xfffe || character == 0xffff;
+}
+
 char *text_for_terminal(const char *text)
 {
     char *valid = g_utf8_make_valid(text, -1), *end = valid;
@@ -19,7 +24,8 @@ char *text_for_terminal(const char *text)
         gunichar character = g_utf8_get_char(at);
 
         at = g_utf8_next_char(at);
-        end += g_unichar_to_utf8(disturbs_terminal(character) ? '?' : character, end);
+        end += g_unichar_to_utf8(
+            disturbs_terminal(character) || is_forbidden_in_xml(character) ? '?' : character, end);
     }
     *end = '\0';
     return valid;

@@ -5,7 +5,7 @@ import platform
 import re
 
 import pytest
-from support import Report, limbtrace, run
+from support import Report, build, limbtrace, run
 
 MS = 1_000_000
 STRICT = ("-Wall", "-Wextra", "-Wshadow", "-Wpedantic", "-Werror")
@@ -125,3 +125,8 @@ def test_a_fiber_keeps_its_ancestors_in_another_thread(fibers):
 def test_the_example_profiles_one_request(program):
     run(program("examples/embed.c", "-ltrace"), "request")
     assert Report("request").path_calls["main;serve_and_profile;serve_request;is_prime"] == 199999
+
+
+def test_a_zone_with_an_empty_name_is_still_a_frame_in_exports():
+    run(build('#include <limbtrace.h>\nint main(void) { LIMBTRACE_ZONE(""); }', "-ltrace"))
+    assert limbtrace("export", "--format", "folded", "--metric", "calls", "-o", "-").stdout == "[unnamed] 1\n"

@@ -174,3 +174,7 @@ def test_sampling_is_controlled_in_the_same_way(binary):
         idle = server.snapshot("idle")
     assert "accept_clients" in idle.functions
     assert "count_primes" not in idle.functions
+
+
+def test_a_snapshot_before_the_start_says_how_to_start(server):
+    assert "limbtrace control start" in limbtrace("control", "save", "-o", "early", server.pid).stderr

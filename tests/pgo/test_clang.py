@@ -145,7 +145,9 @@ def test_a_recording_that_cannot_serve_gets_advice():
     assert "limbtrace pgo train -- clang" in export(status=1).stderr
 
 
-@pytest.mark.parametrize(("header", "flags"), [("#define STEP 4", []), ("", ["-DSTEP=4"]), ("enum { STEP = 4 };", [])])
+@pytest.mark.parametrize(
+    ("header", "flags"), [("#define STEP 4", []), ("", ["-DSTEP=4"]), ("enum { STEP = 4 };", [])]
+)
 def test_a_changed_macro_or_constant_changes_the_lines_that_use_it(header, flags):
     Path("step.h").write_text(header.replace("4", "3"))
     text = '#include "step.h"\n' + LOOP.replace("(i + 3)", "(i + STEP + 0 * __LINE__)")

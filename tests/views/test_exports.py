@@ -166,7 +166,7 @@ def assert_names_stayed_text(names):
     names = set(names) - {"main"}
     assert len(names) == len(HOSTILE_NAMES)
     assert {HOSTILE_NAMES[0], HOSTILE_NAMES[1], "two?lines?", "=HYPERLINK(1)"} <= names
-    assert all(character.isprintable() or character == "\uffff" for name in names for character in name)
+    assert all(character.isprintable() for name in names for character in name)
 
 
 def test_hostile_names_stay_text_in_svg():

@@ -177,9 +177,10 @@ struct function *code_callee(struct code *code, const struct edge_record *edge)
     const struct zone *zone = edge->flags & EDGE_ZONE ? g_hash_table_lookup(code->zones, &key) : NULL;
 
     if (zone && zone->name)
-        return profile_function(code->profile, &(struct function){.name = zone->name,
-                                                                  .module = module ? module->module : NULL,
-                                                                  .source = {zone->file, zone->line}});
+        return profile_function(code->profile,
+                                &(struct function){.name = *zone->name ? zone->name : "[unnamed]",
+                                                   .module = module ? module->module : NULL,
+                                                   .source = {zone->file, zone->line}});
 
     const struct code_frame *frame =
         module ? symbols_function(module->table, edge->function - module->record.bias) : NULL;

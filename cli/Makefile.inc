@@ -14,7 +14,7 @@ limbtrace_LDADD = $(CLI_LDADD)
 
 cli_libcli_a_SOURCES += \
     cli/model/build.c cli/model/build.h cli/model/durations.c cli/model/durations.h cli/model/finish.c \
-    cli/model/model.c cli/model/model.h libtrace/format/run.c libtrace/system/text.c
+    cli/model/model.c cli/model/model.h libtrace/format/gmp_names.c libtrace/format/run.c libtrace/system/text.c
 
 cli_libcli_a_SOURCES += \
     cli/util/abbreviate.c cli/util/json.c cli/util/output.c cli/util/table.c cli/util/table_text.c \

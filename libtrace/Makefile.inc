@@ -17,6 +17,7 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/filter/patterns.c \
     libtrace/format/mpi_job.c \
     libtrace/format/events.c \
+    libtrace/format/gmp_names.c \
     libtrace/format/run.c \
     libtrace/hooks/calibrate.c \
     libtrace/hooks/general.c \

@@ -27,7 +27,7 @@ static int merit_of(const char *name, const GElf_Sym *symbol)
 {
     bool names_kernel_path =
         g_str_has_prefix(name, "__gmpn_") && (strchr(name, '.') || strstr(name + 2, "__"));
-    bool is_sized_function = GELF_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size;
+    bool is_sized_function = GELF_ST_TYPE(symbol->st_info) != STT_NOTYPE && symbol->st_size;
     bool is_old_version = strchr(name, '@') && !strstr(name, "@@");
     int binding = GELF_ST_BIND(symbol->st_info), underscores = (int)MIN(strspn(name, "_"), 3);
 

@@ -1,6 +1,7 @@
 #include "cli/symbols/names.h"
 
 #include "cli/util/text.h"
+#include "libtrace/format/gmp_names.h"
 
 #include <libiberty/demangle.h>
 #include <stdlib.h>
@@ -31,37 +32,6 @@ static bool marks_variant(const char *word)
     return matches_any(patterns, word);
 }
 
-/* Takes "_CPU" of GMP's fat builds, or our "__PATH", off the end of a kernel's name. */
-static char *cut_kernel_variant(char *name)
-{
-    static const char *const processors[] = {
-        "x86_64",   "fat",   "k8",     "k10",  "bd[1-4]",    "bt[12]",   "bobcat", "zen",     "zen[2-9]",
-        "pentium4", "core2", "corei*", "atom", "silvermont", "goldmont", "nano",   "skylake", NULL};
-
-    for (char *mark = strchr(name + strlen("__gmpn_"), '_'); mark; mark = strchr(mark + 1, '_')) {
-        bool ours = mark[1] == '_' && marks_variant(mark + 2);
-
-        if (ours || matches_any(processors, mark + 1)) {
-            *mark = '\0';
-            return g_strdup(mark + 1 + ours);
-        }
-    }
-    return NULL;
-}
-
-static const char *without_gmp_prefix(const char *name)
-{
-    static const char *const mp_names[] = {"__gmp[nzqf]_?*", "__gmp_?et_memory_functions", NULL};
-    static const char *const gmp_names[] = {"__gmp_*printf", "__gmp_*scanf", "__gmp_rand*", "__gmp_urandom*",
-                                            NULL};
-
-    if (!g_str_has_prefix(name, "__gmp"))
-        return name;
-    return name + (matches_any(mp_names, name)    ? strlen("__g")
-                   : matches_any(gmp_names, name) ? strlen("__")
-                                                  : 0);
-}
-
 static char *demangle(const char *name)
 {
     const char *procedure = g_str_has_prefix(name, "__") ? strstr(name + 2, "_MOD_") : NULL;
@@ -71,7 +41,7 @@ static char *demangle(const char *name)
                                procedure + strlen("_MOD_"));
 
     char *demangled = cplus_demangle(name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
-    char *result = g_strdup(demangled ? demangled : without_gmp_prefix(name));
+    char *result = g_strdup(demangled ? demangled : name);
 
     free(demangled);
     return result;
@@ -91,13 +61,12 @@ char *name_of_symbol(const char *symbol, char **variant)
     size_t length = stem_length(symbol);
     g_autofree char *stem = g_strndup(symbol, length);
     g_auto(GStrv) suffixes = g_strsplit(symbol + length + (symbol[length] == '.'), ".", -1);
-
-    *variant = g_str_has_prefix(stem, "__gmpn_") ? cut_kernel_variant(stem) : NULL;
-
-    g_autofree char *plain = demangle(stem);
+    struct gmp_name gmp = gmp_name_of(stem);
+    g_autofree char *plain = gmp.start == stem ? demangle(stem) : g_strndup(gmp.start, gmp.end - gmp.start);
     GString *name = g_string_new(plain);
     bool after_kept_word = false;
 
+    *variant = g_strdup(gmp.variant);
     for (char **word = suffixes; *word; word++) {
         if (!*variant && marks_variant(*word)) {
             *variant = g_strdup(*word);

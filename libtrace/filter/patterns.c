@@ -159,13 +159,15 @@ static bool name_matches(const char *glob, const char *name)
     return strings_equal(glob, name) || glob_matches(glob, name);
 }
 
-static bool symbol_matches(const char *glob, const char *symbol)
+static bool symbol_matches(const char *glob, const struct catalog_entry *function)
 {
     char name[LONGEST_TEXT_BYTES];
     struct text text = text_in(name, sizeof name);
 
-    text_add_plain_name(&text, symbol);
-    return strings_equal(glob, symbol) || name_matches(glob, name);
+    text_add_plain_name(&text, function->symbol);
+    if (text.length > 1 && catalog_is_fortran(function))
+        name[text.length - 1] = '\0';
+    return strings_equal(glob, function->symbol) || name_matches(glob, name);
 }
 
 static bool pattern_matches(const char *pattern, const struct module_record *module,
@@ -180,7 +182,7 @@ static bool pattern_matches(const char *pattern, const struct module_record *mod
                          : name_matches(pattern, zone->name);
     if (file_glob)
         return function && file_matches(file_glob, function->path);
-    while (function && !symbol_matches(pattern, function->symbol))
+    while (function && !symbol_matches(pattern, function))
         function = function->alias;
     return function != NULL;
 }

@@ -47,7 +47,9 @@ struct route library_enter(struct saved_registers *registers, const struct tramp
 {
     const struct probe *probe = registers->record;
     uint64_t target = __atomic_load_n(&probe->target, __ATOMIC_RELAXED);
-    uint64_t function = LIKELY(target != probe->unbound_target) ? target : probe->expected_function;
+    uint64_t function = probe->chooser                            ? probe->chooser
+                        : LIKELY(target != probe->unbound_target) ? target
+                                                                  : probe->expected_function;
 
     if (UNLIKELY(probe->action)) {
         probe->action(probe, registers, stack);

@@ -41,12 +41,19 @@ static bool is_function(struct definition definition)
            (type == STT_NOTYPE && is_code(&definition.object->dynamic, definition.symbol->st_value));
 }
 
+static uint64_t value_of(struct definition definition)
+{
+    return definition.object->dynamic.object.bias + definition.symbol->st_value;
+}
+
+static bool is_chosen_at_load(struct definition definition)
+{
+    return ELF64_ST_TYPE(definition.symbol->st_info) == STT_GNU_IFUNC;
+}
+
 static uint64_t address_of(struct definition definition)
 {
-    uint64_t address = definition.object->dynamic.object.bias + definition.symbol->st_value;
-
-    return ELF64_ST_TYPE(definition.symbol->st_info) == STT_GNU_IFUNC ? ((uint64_t(*)(void))address)()
-                                                                      : address;
+    return is_chosen_at_load(definition) ? ((uint64_t(*)(void))value_of(definition))() : value_of(definition);
 }
 
 void find_hook_slots(struct object *object)
@@ -117,6 +124,7 @@ bool choose_probe(const struct objects *objects, const struct object *client, co
                             .target = target,
                             .unbound_target = unbound ? target : 0,
                             .expected_function = function,
-                            .action = action};
+                            .action = action,
+                            .chooser = is_chosen_at_load(definition) ? value_of(definition) : 0};
     return probe->is_timed || action;
 }

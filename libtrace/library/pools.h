@@ -24,7 +24,8 @@ struct probe {
     /* While target is this entry of a PLT, the loader has yet to store the function's address over it. */
     uint64_t unbound_target, expected_function;
     probe_action *action; /* or NULL */
-    uint64_t spare;
+    /* The symbol of a function that is chosen at load, to record in place of the nameless choice; or 0. */
+    uint64_t chooser;
 };
 
 /* NULL if there is none. */

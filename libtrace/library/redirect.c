@@ -42,6 +42,7 @@ struct probe *probe_for(const struct probe *description)
     probe->target = description->target;
     probe->unbound_target = description->unbound_target;
     probe->expected_function = description->expected_function;
+    probe->chooser = description->chooser;
     probe->action = description->action;
     return probe;
 }

@@ -99,19 +99,42 @@ static void add_symbol(struct table **table, struct arena *arena, uint64_t addre
     }
 }
 
-static void add_symbols(struct table **table, struct arena *arena, const struct elf *elf)
+/* Whether the symbol has the underscore that Fortran compilers append. */
+static bool may_be_fortran(const char *symbol)
+{
+    return *symbol && symbol[string_length(symbol) - 1] == '_' && !string_after(symbol, "_Z");
+}
+
+/* Returns whether any may be Fortran's. */
+static bool add_symbols(struct table **table, struct arena *arena, const struct elf *elf)
 {
     bool is_stripped = !section_named(elf, ".symtab").bytes;
     struct span symbols = section_named(elf, is_stripped ? ".dynsym" : ".symtab");
     struct span names = section_named(elf, is_stripped ? ".dynstr" : ".strtab");
+    bool any_fortran = false;
 
     for (size_t index = 0; index < symbols.size / sizeof(Elf64_Sym); index++) {
         const Elf64_Sym *symbol = (const Elf64_Sym *)symbols.bytes + index;
         const char *name = span_string(names, symbol->st_name);
+        unsigned type = ELF64_ST_TYPE(symbol->st_info);
 
-        if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_value && name)
+        if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol->st_value && name) {
             add_symbol(table, arena, symbol->st_value, name);
+            any_fortran |= may_be_fortran(name);
+        }
     }
+    return any_fortran;
+}
+
+bool catalog_is_fortran(const struct catalog_entry *entry)
+{
+    const char *extension = "";
+
+    for (const char *at = entry->path[2]; at && *at; at++) {
+        if (*at == '.')
+            extension = at + 1;
+    }
+    return may_be_fortran(entry->symbol) && (*extension == 'f' || *extension == 'F');
 }
 
 static const char **path_to_fill(void *table, uint64_t address)
@@ -126,10 +149,9 @@ static struct table *read_catalog(const struct process_file *file, const struct 
     struct arena arena = {0};
     struct table *table = table_new(&arena);
     struct elf elf = open_elf(module);
+    bool any_fortran = table && add_symbols(&table, &arena, &elf);
 
-    if (table)
-        add_symbols(&table, &arena, &elf);
-    if (table && patterns_name_files(file->header))
+    if (any_fortran || (table && patterns_name_files(file->header)))
         lines_visit(&(struct line_sections){section_named(&elf, ".debug_line"),
                                             section_named(&elf, ".debug_line_str"),
                                             section_named(&elf, ".debug_str")},

@@ -1,7 +1,9 @@
 /* The grammar is that of the Itanium C++ ABI, section 5.1. */
 #include "libtrace/names/plain.h"
 
-enum { DEEPEST_TEMPLATE = 64 };
+#include "libtrace/format/gmp_names.h"
+
+enum { DEEPEST_TEMPLATE = 64, LONGEST_GMP_SYMBOL_BYTES = 64 };
 
 static bool is_one_of(char byte, const char *bytes)
 {
@@ -111,17 +113,14 @@ static void add_cxx_name(struct text *text, const char *at)
     }
 }
 
-/* A compiler's clone has a suffix after a dot, a versioned symbol after an at sign, and one of our kernels
- * after two underscores. */
-static void add_c_name(struct text *text, const char *name, bool is_gmp)
+/* A compiler's clone has a suffix after a dot, and a versioned symbol after an at sign. */
+static void add_c_name(struct text *text, const char *name)
 {
     bool in_module = false;
 
-    for (const char *at = name; !is_gmp && string_after(name, "__") && *at; at++)
+    for (const char *at = name; string_after(name, "__") && *at; at++)
         in_module |= string_after(at, "_MOD_") != NULL;
     for (name += in_module ? 2 : 0; *name && !is_one_of(*name, ".@"); name++) {
-        if (is_gmp && string_after(name, "__"))
-            return;
         if (in_module && string_after(name, "_MOD_")) {
             text_add(text, "::");
             name += sizeof "_MOD" - 1;
@@ -131,9 +130,22 @@ static void add_c_name(struct text *text, const char *name, bool is_gmp)
     }
 }
 
+static void add_gmp_name(struct text *text, const char *symbol)
+{
+    char buffer[LONGEST_GMP_SYMBOL_BYTES];
+    struct text stem = text_in(buffer, sizeof buffer);
+
+    add_c_name(&stem, symbol);
+
+    struct gmp_name name = gmp_name_of(buffer);
+
+    for (const char *at = name.start; at < name.end; at++)
+        text_add_byte(text, *at);
+}
+
 void text_add_plain_name(struct text *text, const char *symbol)
 {
-    const char *mangled = string_after(symbol, "_Z"), *gmp = string_after(symbol, "__gmp");
+    const char *mangled = string_after(symbol, "_Z");
 
     if (mangled) {
         const char *name = mangled;
@@ -142,9 +154,9 @@ void text_add_plain_name(struct text *text, const char *symbol)
             name++;
         add_cxx_name(text, name);
         text_add(text, name == mangled ? "" : "::{local}");
-    } else if (gmp && is_one_of(gmp[0], "nzqf") && gmp[1] == '_') {
-        add_c_name(text, symbol + sizeof "__g" - 1, true);
+    } else if (string_after(symbol, "__gmp")) {
+        add_gmp_name(text, symbol);
     } else {
-        add_c_name(text, symbol, false);
+        add_c_name(text, symbol);
     }
 }

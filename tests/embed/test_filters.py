@@ -3,9 +3,10 @@
 import random
 from collections import Counter
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 import pytest
-from support import Report, limbtrace, record, run
+from support import INSTRUMENT, Report, build, limbtrace, record, run
 
 RECURSION = ("recurse", [("recurse", [("recurse", [("recurse", [])])])])
 PARSE = ("parse", [("scan", [("leaf", [])])] * 2)
@@ -149,3 +150,12 @@ def test_a_pattern_needs_to_match_in_only_one_process(filtered, library):
 )
 def test_an_empty_recording_blames_the_filters(filtered, options, cause):
     assert cause in limbtrace("record", *options, filtered).stderr
+
+
+def test_a_fortran_procedure_goes_by_its_source_name_and_a_c_function_keeps_its_underscore():
+    Path("solve.f90").write_text(
+        "subroutine solve()\nend\nprogram model\ncall solve()\ncall wrapped()\nend\n"
+    )
+    Path("wrapped.c").write_text("void wrapped_(void) {}")
+    program = build(Path("solve.f90"), "wrapped.c", *INSTRUMENT, compiler="gfortran")
+    assert dict(record(program, options=["--only", "solve,wrapped"]).calls) == {"solve": 1}

@@ -130,3 +130,13 @@ def test_random_call_graphs_give_their_exact_tree(seed):
         return [f"f{i}"] + [f"f{i};{path}" for j in callees[i] for path in paths(j)]
 
     assert record(program, options=["--library", "graph"]).path_calls == dict.fromkeys(paths(0), 3)
+
+
+@pytest.mark.parametrize("binding", ["-Wl,-z,lazy", "-Wl,-z,now", "-fno-plt"])
+def test_a_function_that_is_chosen_at_load_has_the_name_that_was_called(specimen, binding):
+    text = """#include "specimen.h"
+        #include <math.h>
+        int main(int n, char **words) { return chosen_at_load(0) + chosen_at_load(0) + (sin(n) > 1); }"""
+    program, options = specimen.program(text, binding, "-lm"), ["--library", "libspecimen,libm"]
+    assert record(program, options=options).calls == {"chosen_at_load": 2, "sin": 1}
+    assert record(program, options=[*options, "--never", "sin"]).calls == {"chosen_at_load": 2}

@@ -136,3 +136,12 @@ def test_several_libraries_at_once():
         == report.path_calls["compress;compress2;deflate"]
         == 1
     )
+
+
+def test_filters_know_gmps_functions_by_their_names_in_reports(gmp):
+    text = SIZED_CALLS.replace(
+        "mpn_add_n(", 'gmp_printf("%d", i); mp_set_memory_functions(0, 0, 0); mpn_add_n('
+    )
+    names = {"mpn_add_n", "mpn_mul_basecase", "gmp_printf", "mp_set_memory_functions"}
+    report = record(build(text, "-O2", "-lgmp"), options=[*GMP, "--only", ",".join(names)], env=gmp)
+    assert set(report.calls) == names

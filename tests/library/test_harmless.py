@@ -15,7 +15,7 @@ def arguments(specimen, tmp_path_factory):
 def test_arguments_and_results_of_every_kind_pass_unchanged(arguments, mode):
     report = record(arguments, options=[*SPECIMEN, "--mode", mode])
     assert report.run.stdout == run(arguments).stdout
-    assert {"weigh_pairs", "reverse", "swap_parts", "negate"} <= set(report.calls)
+    assert {"weigh_pairs", "reverse", "swap_parts", "chosen_at_load"} <= set(report.calls)
     assert set(report.calls.values()) == {3}
 
 

@@ -7,11 +7,12 @@
 #include <gmp.h>
 #include <stdio.h>
 
-/* Both sizes lie below GMP's threshold for Toom-Cook, so each product is one call of mpn_mul_basecase. */
+/* Both sizes lie below the thresholds for Toom-Cook and IFMA, so each product is one call of
+ * mpn_mul_basecase. */
 enum {
     INTEGER_LIMBS = 3,
     INTEGER_PRODUCTS = 200000,
-    FLOAT_LIMBS = 14,
+    FLOAT_LIMBS = 10,
     FLOAT_PRODUCTS = 100000,
 };
 

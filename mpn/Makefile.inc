@@ -4,9 +4,9 @@ include_HEADERS += mpn/hooks/limbtrace-asm.h
 mpnhooksdir = $(pkgdatadir)
 dist_mpnhooks_DATA = mpn/hooks/limbtrace-asm.m4
 
-MPN_C = mpn/kernels.h mpn/dispatch.h mpn/dispatch.c mpn/fat_gmp.c mpn/gmp_version.c mpn/paths.c \
-    mpn/warn.c mpn/generic/limbs.h mpn/generic/add.c mpn/generic/add_shifted.c mpn/generic/divide.c \
-    mpn/generic/gcd.c mpn/generic/multiply.c mpn/generic/shift.c
+MPN_C = mpn/kernels.h mpn/dispatch.h mpn/dispatch.c mpn/fat_gmp.c mpn/find_gmp.c mpn/gmp_version.c \
+    mpn/paths.c mpn/warn.c mpn/generic/limbs.h mpn/generic/add.c mpn/generic/add_shifted.c \
+    mpn/generic/divide.c mpn/generic/gcd.c mpn/generic/multiply.c mpn/generic/shift.c
 
 # m4 reads these in order and writes one assembly file for each library.
 MPN_M4 = \
@@ -38,8 +38,14 @@ MPN_M4 = \
     mpn/x86_64/adx/rsh1add_n.asm \
     mpn/x86_64/adx/sqr_basecase.asm \
     mpn/x86_64/avx2/popcount.asm \
-    mpn/x86_64/avx2/shift.asm
-EXTRA_DIST += $(MPN_M4) mpn/mark-lines.awk
+    mpn/x86_64/avx2/shift.asm \
+    mpn/x86_64/ifma/gate.m4 \
+    mpn/x86_64/ifma/digits.m4 \
+    mpn/x86_64/ifma/columns.m4 \
+    mpn/x86_64/ifma/mul.asm \
+    mpn/x86_64/ifma/sqr.asm \
+    mpn/x86_64/ifma/redc_1.asm
+EXTRA_DIST += $(MPN_M4) mpn/mark-lines.awk mpn/takeovers.map
 
 # A fat GMP keeps pointers into the library, so it is never unloaded.
 MPN_LINK = -version-info 0:0:0 -Wl,-Bsymbolic-functions -Wl,-z,nodelete
@@ -58,6 +64,8 @@ liblimbtrace_mpn_instrument_la_CFLAGS = $(AM_CFLAGS) $(call only_for_kernels,-fi
 liblimbtrace_mpn_instrument_la_LDFLAGS = $(MPN_LINK)
 
 if MPN_ASSEMBLY
+MPN_C += mpn/takeovers.c mpn/x86_64/takeovers.S
+MPN_LINK += -Wl,--version-script=$(srcdir)/mpn/takeovers.map
 nodist_liblimbtrace_mpn_la_SOURCES = mpn/kernels.s
 nodist_liblimbtrace_mpn_instrument_la_SOURCES = mpn/kernels-instrument.s
 CLEANFILES += mpn/kernels.s mpn/kernels-instrument.s

@@ -3,14 +3,11 @@
 #include "config.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stddef.h>
-
-enum audience { DOCUMENTED, INTERNAL };
+#include <unistd.h>
 
 #ifdef MPN_ASSEMBLY
-
-/* Keeps the arguments, calls limbtrace_mpn_resolve and jumps to its answer. */
-__attribute__((visibility("hidden"))) void limbtrace_mpn_first_call(void);
 
 #define DEFINE_KERNEL(name, signature, audience, path) \
     void MPN_BODY(name, x86_64)(void);                 \
@@ -54,6 +51,7 @@ __attribute__((visibility("hidden"))) void limbtrace_mpn_first_call(void);
 #endif
 
 MPN_KERNELS(DEFINE_KERNEL)
+MPN_IFMA_KERNELS(MPN_DECLARE_GATE)
 
 static body_t best_body(const struct kernel *kernel, unsigned paths)
 {
@@ -62,17 +60,54 @@ static body_t best_body(const struct kernel *kernel, unsigned paths)
     return paths & 1U << PATH_x86_64 ? kernel->baseline : kernel->generic;
 }
 
+/* Ends the program as the loader would have, had our entry not stood in for the missing symbol. */
+static body_t gmp_body(const struct kernel *takeover)
+{
+    enum { LOADER_FAILURE = 127 };
+    body_t body = takeover->wrapped ? takeover->wrapped : (body_t)limbtrace_mpn_find_in_gmp(takeover->symbol);
+
+    if (!body) {
+        limbtrace_mpn_warn(takeover->symbol, " was called, but no GMP is loaded\n  Link with -lgmp.", NULL);
+        _exit(LOADER_FAILURE);
+    }
+    return body;
+}
+
+static const struct gate *gate_of(const struct kernel *kernel)
+{
+#ifdef MPN_ASSEMBLY
+#define RETURN_GATE(name)                \
+    if (kernel == &limbtrace_mpn_##name) \
+        return &limbtrace_mpn_gate_##name;
+    MPN_IFMA_KERNELS(RETURN_GATE)
+#endif
+    return kernel->gate;
+}
+
 body_t limbtrace_mpn_resolve(struct kernel *kernel)
 {
     int saved_errno = errno;
-    bool settled;
+    bool settled, is_takeover = !kernel->generic;
     unsigned paths = limbtrace_mpn_allowed_paths(&settled);
-    body_t body = kernel->internal ? limbtrace_mpn_unchecked_gmp_body(kernel->symbol) : NULL;
+    body_t ordinary = is_takeover        ? gmp_body(kernel)
+                      : kernel->internal ? limbtrace_mpn_unchecked_gmp_body(kernel->symbol)
+                                         : NULL;
+    bool left_to_gmp = ordinary && kernel->internal && limbtrace_mpn_unchecked_gmp_version();
+    const struct gate *gate = paths & 1U << PATH_ifma && !left_to_gmp ? gate_of(kernel) : NULL;
 
-    if (!body)
-        body = best_body(kernel, paths);
-    if (settled)
-        __atomic_store_n(&kernel->detour, body == kernel->tuned ? NULL : body, __ATOMIC_RELAXED);
+    if (!ordinary)
+        ordinary = best_body(kernel, paths);
+
+    body_t detour = gate ? gate->code : ordinary;
+
+    /* An entry reads these three in the opposite order. */
+    __atomic_store_n(&kernel->ordinary, ordinary, __ATOMIC_RELAXED);
+    if (settled) {
+        __atomic_store_n(&kernel->detour, detour, __ATOMIC_RELEASE);
+        if (is_takeover || ordinary == kernel->tuned)
+            __atomic_store_n(&kernel->detour_from_limbs, gate ? gate->least_limbs : ULONG_MAX,
+                             __ATOMIC_RELEASE);
+    }
     errno = saved_errno;
-    return body;
+    return detour;
 }

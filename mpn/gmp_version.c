@@ -1,42 +1,14 @@
 /* GMP promises nothing about its internal symbols, so we take them over only in versions that we checked. */
 #include "mpn/dispatch.h"
 
-#include <dlfcn.h>
 #include <stddef.h>
 #include <string.h>
-
-#ifdef PIC
-
-/* A GMP that came with a plugin, as in an interpreter, is outside the global scope. */
-static void *find_in_gmp(const char *symbol)
-{
-    void *address = dlsym(RTLD_NEXT, symbol);
-    void *gmp = address ? NULL : dlopen("libgmp.so.10", RTLD_LAZY | RTLD_NOLOAD);
-
-    if (gmp) {
-        address = dlsym(gmp, symbol);
-        if (!address)
-            dlclose(gmp);
-    }
-    dlerror();
-    return address;
-}
-
-#else
-
-static void *find_in_gmp(const char *symbol)
-{
-    (void)symbol;
-    return NULL;
-}
-
-#endif
 
 extern const char *const __gmp_version __attribute__((weak));
 
 const char *limbtrace_mpn_unchecked_gmp_version(void)
 {
-    const char *const *version = &__gmp_version ? &__gmp_version : find_in_gmp("__gmp_version");
+    const char *const *version = &__gmp_version ? &__gmp_version : limbtrace_mpn_find_in_gmp("__gmp_version");
 
     return !version || strcmp(*version, "6.2.1") == 0 || strcmp(*version, "6.3.0") == 0 ? NULL : *version;
 }
@@ -49,7 +21,7 @@ body_t limbtrace_mpn_unchecked_gmp_body(const char *symbol)
     if (!version)
         return NULL;
 
-    body_t body = (body_t)find_in_gmp(symbol);
+    body_t body = (body_t)limbtrace_mpn_find_in_gmp(symbol);
 
     if (!body && !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
         limbtrace_mpn_warn("the kernels replace internal functions of GMP ", version,

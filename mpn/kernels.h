@@ -50,6 +50,17 @@ typedef struct {
     X(gcd_11, GCD_OF_LIMBS, INTERNAL, adx)                \
     X(gcd_22, GCD_OF_PAIRS, INTERNAL, adx)
 
+/* X(name): the kernels above that have the path ifma as well, for the sizes at which it wins. */
+#define MPN_IFMA_KERNELS(X) X(mul_basecase) X(sqr_basecase) X(mullo_basecase) X(redc_1) X(redc_2)
+
+/* X(name, audience): the functions that have only that path, and leave every other call to GMP. */
+#define MPN_TAKEOVERS(X)    \
+    X(mul, DOCUMENTED)      \
+    X(mul_n, DOCUMENTED)    \
+    X(sqr, DOCUMENTED)      \
+    X(toom22_mul, INTERNAL) \
+    X(toom2_sqr, INTERNAL)
+
 /* A signature is X(name, result, parameters, arguments). */
 /* clang-format off */
 #define MPN_UNARY(X, name) X(name, void, (limb_t *rp, const limb_t *up, long n), (rp, up, n))

@@ -12,7 +12,9 @@
 #endif
 
 static const char *const path_names[PATH_COUNT] = {
-    [PATH_generic] = "generic", [PATH_x86_64] = "x86_64", [PATH_adx] = "adx", [PATH_avx2] = "avx2"};
+    [PATH_generic] = "generic", [PATH_x86_64] = "x86_64", [PATH_adx] = "adx",
+    [PATH_avx2] = "avx2",       [PATH_ifma] = "ifma",
+};
 
 static unsigned chosen_paths;
 
@@ -26,23 +28,44 @@ static unsigned runnable_paths(void)
         paths |= 1U << PATH_adx;
     if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(POPCNT))
         paths |= 1U << PATH_avx2;
+    if (CPU_FEATURE_ACTIVE(AVX512_IFMA) && CPU_FEATURE_ACTIVE(AVX512_VBMI) && CPU_FEATURE_ACTIVE(AVX512F) &&
+        CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL) &&
+        CPU_FEATURE_ACTIVE(BMI2))
+        paths |= 1U << PATH_ifma;
 #endif
     return paths;
 }
 
-static unsigned paths_when_forced(const char *name, unsigned runnable)
+/* The paths in a list with commas. A name that is no path counts as PATH_COUNT. */
+static unsigned named_paths(const char *list)
 {
-    unsigned path = 0;
+    unsigned paths = 0;
 
-    while (path < PATH_COUNT && strcmp(name, path_names[path]) != 0)
-        path++;
-    if (runnable & 1U << path)
-        return path == PATH_generic ? 1U << path : 1U << path | 1U << PATH_x86_64;
+    do {
+        size_t length = strcspn(list, ",");
+        unsigned path = 0;
+
+        while (path < PATH_COUNT &&
+               (strncmp(list, path_names[path], length) != 0 || path_names[path][length]))
+            path++;
+        paths |= 1U << path;
+        list += length;
+    } while (*list++);
+    return paths;
+}
+
+static unsigned paths_when_forced(const char *list, unsigned runnable)
+{
+    unsigned paths = named_paths(list);
+
+    if (!(paths & ~runnable))
+        return paths == 1U << PATH_generic ? paths : paths | 1U << PATH_x86_64;
     limbtrace_mpn_warn(
-        "LIMBTRACE_MPN_PATH=", name, " is ignored: ",
-        path == PATH_COUNT ? "there is no such path" : "this processor or build lacks that path",
+        "LIMBTRACE_MPN_PATH=", list, " is ignored: ",
+        paths & 1U << PATH_COUNT ? "there is no such path" : "this processor or build lacks that path",
         "\n  Unset it, or choose from: generic", runnable & 1U << PATH_x86_64 ? ", x86_64" : "",
-        runnable & 1U << PATH_adx ? ", adx" : "", runnable & 1U << PATH_avx2 ? ", avx2" : "", NULL);
+        runnable & 1U << PATH_adx ? ", adx" : "", runnable & 1U << PATH_avx2 ? ", avx2" : "",
+        runnable & 1U << PATH_ifma ? ", ifma" : "", NULL);
     return runnable;
 }
 

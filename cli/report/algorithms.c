@@ -26,10 +26,27 @@ static const struct algorithm algorithms[] = {
     {"mpn_sqrlo", NULL, NULL, true},
 };
 
-const struct algorithm *algorithm_of(const char *function_name)
+/* Our IFMA bodies multiply digit by digit, whichever of GMP's functions they stand in for. */
+static const struct algorithm ifma_algorithms[] = {
+    {"mpn_mul", "multiply", "basecase", true},        {"mpn_mul_n", "multiply", "basecase", true},
+    {"mpn_toom22_mul", "multiply", "basecase", true}, {"mpn_sqr", "square", "basecase", true},
+    {"mpn_toom2_sqr", "square", "basecase", true},
+};
+
+static const struct algorithm *first_match(const struct algorithm *table, size_t count, const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(algorithms); i++)
-        if (text_matches(algorithms[i].pattern, function_name))
-            return &algorithms[i];
+    for (size_t i = 0; i < count; i++)
+        if (text_matches(table[i].pattern, name))
+            return &table[i];
     return NULL;
+}
+
+const struct algorithm *algorithm_of(const char *function_name, const char *variant)
+{
+    const struct algorithm *taken_over =
+        g_strcmp0(variant, "ifma") == 0
+            ? first_match(ifma_algorithms, G_N_ELEMENTS(ifma_algorithms), function_name)
+            : NULL;
+
+    return taken_over ? taken_over : first_match(algorithms, G_N_ELEMENTS(algorithms), function_name);
 }

@@ -11,7 +11,7 @@ struct algorithm {
     bool by_products; /* its work is measured in limb products, not limbs */
 };
 
-/* NULL for a function that passes over its limbs once, or is not known. */
-const struct algorithm *algorithm_of(const char *function_name);
+/* NULL for a function that passes over its limbs once, or is not known. variant may be NULL. */
+const struct algorithm *algorithm_of(const char *function_name, const char *variant);
 
 #endif

@@ -112,9 +112,10 @@ static void show_algorithms(struct report *report, const GPtrArray *spectra)
     g_ptr_array_sort(served, by_operation_and_size);
     FOR_EACH (Spectrum, spectrum, served) {
         g_autofree char *range = range_phrase(&spectrum->whole);
+        g_autofree char *remark = identity_remark(report, spectrum->function);
 
         TABLE_ROW(table, cell_text(spectrum->algorithm->operation), cell_text(spectrum->algorithm->name),
-                  cell_text(spectrum->function->name), cell_text(range),
+                  cell_between(NULL, cell_text(spectrum->function->name), remark), cell_text(range),
                   cell_number(spectrum->whole.least[0]), cell_number(spectrum->whole.most[0]),
                   cell_number(spectrum->whole.calls), total_cell(report, &spectrum->function->figures));
     }

@@ -83,7 +83,7 @@ Spectrum *spectrum_of(const struct report *report, const struct function *functi
     Spectrum *spectrum = g_new0(Spectrum, 1);
 
     spectrum->function = function;
-    spectrum->algorithm = algorithm_of(function->name);
+    spectrum->algorithm = algorithm_of(function->name, function->variant);
     spectrum->by_products = spectrum->algorithm && spectrum->algorithm->by_products;
     spectrum->bands = g_array_new(FALSE, FALSE, sizeof(struct band));
     FOR_EACH (struct context, context, function->contexts) {

@@ -76,7 +76,8 @@ bool has_own_hooks(const struct object *object, uint64_t function)
 }
 
 /* A function that has the compiler's hooks is left to them. Those that take a library's place, as our kernels
- * do, may reach their hooks only after a jump, so there the whole object decides. */
+ * do, may reach their hooks only after a jump, so there the whole object decides, but for the entries that
+ * lead on to the library's own code. */
 static bool is_timed(struct definition definition, struct definition traced, const char *name,
                      uint64_t function)
 {
@@ -87,7 +88,7 @@ static bool is_timed(struct definition definition, struct definition traced, con
     if (object->is_traced)
         return !is_fat_entry(&object->dynamic, name) && !has_own_hooks(object, function);
     return object < traced.object && loaded_object_is_permanent(&object->dynamic.object) &&
-           !uses_hooks(object);
+           (!uses_hooks(object) || dynamic_is_takeover(&object->dynamic, definition.symbol));
 }
 
 static probe_action *action_for(const struct objects *objects, const char *name)

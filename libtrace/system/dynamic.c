@@ -68,12 +68,23 @@ bool dynamic_read(const struct link_map *map, struct dynamic *dynamic)
     return true;
 }
 
+static bool has_hidden_version(const struct dynamic *dynamic, const Elf64_Sym *symbol)
+{
+    return dynamic->versions && (dynamic->versions[symbol - dynamic->symbols] & HIDDEN_VERSION);
+}
+
+bool dynamic_is_takeover(const struct dynamic *dynamic, const Elf64_Sym *symbol)
+{
+    return has_hidden_version(dynamic, symbol) && dynamic->soname &&
+           string_after(dynamic->soname, "liblimbtrace-mpn");
+}
+
 static bool defines(const struct dynamic *dynamic, uint32_t index, const char *name)
 {
     const Elf64_Sym *symbol = &dynamic->symbols[index];
 
     return symbol->st_shndx != SHN_UNDEF &&
-           !(dynamic->versions && (dynamic->versions[index] & HIDDEN_VERSION)) &&
+           (!has_hidden_version(dynamic, symbol) || dynamic_is_takeover(dynamic, symbol)) &&
            strings_equal(dynamic->strings + symbol->st_name, name);
 }
 

@@ -27,7 +27,10 @@ static inline bool dynamic_holds(const struct dynamic *dynamic, uint64_t address
     return address >= dynamic->start && address < dynamic->end;
 }
 
-/* The default version of a symbol that the object defines, or NULL. */
+/* Whether this is an entry of our kernels that passes most calls on to GMP: see mpn/x86_64/takeovers.S. */
+bool dynamic_is_takeover(const struct dynamic *dynamic, const Elf64_Sym *symbol);
+
+/* The default version of a symbol that the object defines, or its takeover, or NULL. */
 const Elf64_Sym *dynamic_definition(const struct dynamic *dynamic, const char *name);
 
 /* The name of a function that the object exports at this address, or NULL. It looks at every symbol. */

@@ -4,22 +4,23 @@ dnl  What the kernels share. An immediate inside a macro is written $(1), since 
 dnl  BODY(name, path, argument_count, first_size [, second_size]) starts one path of a kernel.
 define(`BODY', `KERNEL(__gmpn_$1__$2, shift(shift($@)))')
 
-dnl  ENTRY(name) is GMP's symbol. It must stand right before the kernel's tuned BODY, and is 16 bytes long so
-dnl  as to fall into it, unless the kernel's `struct kernel' names a detour.
+dnl  ENTRY(name [, size]) is GMP's symbol. It must stand right before the kernel's tuned BODY, and is 16 bytes
+dnl  long so as to fall into it, unless its `struct kernel' names a detour for this size. Only a kernel that has
+dnl  a gate needs to say where its size is.
 define(`ENTRY', `_LT_END
         .p2align 6
         .skip   48, 0xcc
         FUNCTION(limbtrace_mpn_detour_$1)
         lea     limbtrace_mpn_$1(%rip), %r11
-        jmp     *%rax
+        jmp     *(%r11)
         _LT_END
         .p2align 4
         .globl  __gmpn_$1
         FUNCTION(__gmpn_$1)
         endbr64
-        mov     limbtrace_mpn_$1(%rip), %rax
-        test    %rax, %rax
-        jnz     limbtrace_mpn_detour_$1')
+        mov     limbtrace_mpn_$1 + 8(%rip), %rax
+        cmp     %rax, ifelse($2, , %rdi, $2)
+        jae     limbtrace_mpn_detour_$1')
 
 dnl  FUNCTION(symbol) starts a function that has no hooks.
 define(`FUNCTION', `define(`_LT_SYMBOL', `$1').type $1, @function

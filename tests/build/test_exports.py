@@ -23,6 +23,11 @@ def test_exports_are_the_listed_ones(library):
     exported = {PATH_SUFFIX.sub("", name) for name in listing.split()}
     if library == "liblimbtrace.so.0" and 'SAMPLER_BUILT "yes"' in (BUILD / "config.h").read_text():
         public += (Path(__file__).parent / "exports/sampler.txt").read_text()
+    if "mpn" in library and "#define MPN_ASSEMBLY" in (BUILD / "config.h").read_text():
+        takeovers = (Path(__file__).parent / "exports/takeovers.txt").read_text().split()
+        # Their bodies have plain names and their entries a hidden version, which only some linkers list.
+        public += "".join(f" {name} {name}@LIMBTRACE_TAKEOVER" for name in takeovers)
+        exported.discard("LIMBTRACE_TAKEOVER")
     assert exported == set(public.split()), f"hide it, or list it in tests/build/exports/{LISTS[library]}"
 
 

@@ -3,7 +3,7 @@ set debuginfod enabled off
 set print frame-arguments none
 set suppress-cli-notifications on
 start
-rbreak ^__gmpn_[a-z_0-9]*__\(adx\|avx2\|x86_64\)$
+rbreak ^__gmpn_[a-z_0-9]*__\(adx\|avx2\|ifma\|x86_64\)$
 enable delete 2-$bpnum
 continue
 while $_isvoid($_exitcode)

@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_LIMBS = 20, FEWEST_CALLS = 1000 };
+/* At these sizes no kernel changes its path. */
+enum { FEWEST_LIMBS = 16, MAX_LIMBS = 20, FEWEST_CALLS = 1000 };
 
 #define DECLARE_ENTRY(name, signature, audience, tuned) MPN_##signature(MPN_PROTOTYPE, __gmpn_##name)
 MPN_KERNELS(DECLARE_ENTRY)
@@ -22,12 +23,11 @@ int main(void)
     static limb_t r[2 * MAX_LIMBS], u[2 * MAX_LIMBS], v[MAX_LIMBS];
 
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {
-        struct call call = {.shape = shapes, .m = 1, .r = r, .u = u, .v = v};
+        struct call call = {.shape = shape_named(kernels[i].name), .r = r, .u = u, .v = v};
 
-        while (strcmp(call.shape->name, kernels[i].name) != 0)
-            call.shape++;
         for (size_t count = 0; count < FEWEST_CALLS + i; count++) {
-            call.n = 1 + (long)count % MAX_LIMBS;
+            call.n = FEWEST_LIMBS + (long)count % (MAX_LIMBS - FEWEST_LIMBS + 1);
+            call.m = strchr(call.shape->arguments, 'm') ? call.n : 1;
             call.limb = random_limb();
             set_arguments(&call);
             invoke((any_kernel_t)kernels[i].entry, &call);

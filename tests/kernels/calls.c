@@ -45,8 +45,30 @@ const struct shape shapes[] = {
     {"pi1_bdiv_q_1", "RUnoht", DIVIDES | BELOW | NO_RESULT},
     {"gcd_11", "xy", VARIABLE_TIME},
     {"gcd_22", "XxYy", VARIABLE_TIME | RETURNS_PAIR},
+    {"mul", "RUnVm", TAKEOVER | QUADRATIC},
+    {"mul_n", "RUVn", TAKEOVER | QUADRATIC | NO_RESULT | DOUBLE_RESULT},
+    {"sqr", "RUn", TAKEOVER | QUADRATIC | NO_RESULT | DOUBLE_RESULT},
+    {"toom22_mul", "RUnVms", TAKEOVER | QUADRATIC | NO_RESULT},
+    {"toom2_sqr", "RUns", TAKEOVER | QUADRATIC | NO_RESULT | DOUBLE_RESULT},
     {NULL, NULL, 0},
 };
+
+const struct shape *shape_named(const char *name)
+{
+    const struct shape *shape = shapes;
+
+    while (strcmp(shape->name, name) != 0)
+        shape++;
+    return shape;
+}
+
+bool takes_sizes(const struct shape *shape, long n, long m)
+{
+    enum { FEWEST_TOOM_LIMBS = 8 };
+
+    return !strchr(shape->arguments, 's') ||
+           (n >= FEWEST_TOOM_LIMBS && (!strchr(shape->arguments, 'm') || 4 * n < 5 * m));
+}
 
 long fixed_size(const struct shape *shape)
 {
@@ -105,12 +127,14 @@ void set_arguments(struct call *call)
     if (strpbrk(call->shape->arguments, "jJ"))
         invert_modulus(call);
 
+    static limb_t scratch[1 << 12];
     long size = fixed_size(call->shape);
     limb_t d = call->limb ? call->limb : 1, odd = d >> __builtin_ctzl(d);
     const limb_t by_letter[] = {
         ['R'] = (limb_t)call->r,
         ['U'] = (limb_t)call->u,
         ['V'] = (limb_t)call->v,
+        ['s'] = (limb_t)scratch,
         ['n'] = call->n,
         ['m'] = call->m,
         ['f'] = call->m,
@@ -153,5 +177,8 @@ any_kernel_t find_kernel(void *library, const char *name, const char *path)
     char symbol[64];
 
     snprintf(symbol, sizeof symbol, "__gmpn_%s%s%s", name, path ? "__" : "", path ? path : "");
-    return (any_kernel_t)dlsym(library, symbol);
+
+    void *address = dlsym(library, symbol);
+
+    return (any_kernel_t)(address ? address : dlvsym(library, symbol, "LIMBTRACE_TAKEOVER"));
 }

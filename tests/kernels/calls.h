@@ -4,6 +4,8 @@
 
 #include "mpn/kernels.h"
 
+#include <stdbool.h>
+
 enum { MAX_ARGUMENTS = 7 };
 
 /* Only some kernels set the high limb. */
@@ -20,6 +22,7 @@ enum trait {
     VARIABLE_TIME = 1 << 7, /* may branch on the operands */
     QUADRATIC = 1 << 8,
     RETURNS_PAIR = 1 << 9,
+    TAKEOVER = 1 << 10, /* has no C twin, and is GMP's own at most sizes */
 };
 
 /* `arguments` has a letter for each argument:
@@ -28,7 +31,8 @@ enum trait {
  *   d      a divisor                   i, z  its reciprocal and leading zeros
  *   o      the divisor's odd part      h, t  that part's inverse modulo B, and the trailing zeros
  *   j      -1 / V modulo B             J  points to the same modulo B^2
- *   x, y   the low limbs of U and V, made odd     X, Y  their second limbs */
+ *   x, y   the low limbs of U and V, made odd     X, Y  their second limbs
+ *   s      scratch space for Toom-Cook, which also needs U and V to be of like size */
 struct shape {
     const char *name;
     const char *arguments;
@@ -46,6 +50,11 @@ struct call {
     limb_t arguments[MAX_ARGUMENTS];
     limb_t inverse[2];
 };
+
+const struct shape *shape_named(const char *name);
+
+/* Whether the contract allows these sizes; m counts only for a kernel with two operand sizes. */
+bool takes_sizes(const struct shape *shape, long n, long m);
 
 /* The only size that the kernel takes, or 0 if it takes any. */
 long fixed_size(const struct shape *shape);

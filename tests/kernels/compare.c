@@ -2,8 +2,9 @@
  *
  * Checks each kernel against the REFERENCE library and its own C twin, at every size up to LIMIT and, if that
  * is at least 200, some large ones. Operands lie against guard pages, and overlap in each way allowed. MODE
- * says which hooks to expect: no, prof, gprof or instrument. Prints each kernel's path, if hooks reveal it,
- * and a digest of its results. */
+ * says which hooks to expect: no, prof, gprof or instrument. Takeovers are checked only if named. Prints each
+ * kernel's last path and the balanced sizes that IFMA served, if hooks reveal them, and a digest of its
+ * results. */
 #include "tests/kernels/witness.h"
 
 #include <dlfcn.h>
@@ -14,6 +15,7 @@
 #include <sys/mman.h>
 
 enum { REGION_LIMBS = 16384, GUARD_LIMBS = 8192, MARGIN_LIMBS = 8, TRIALS = 12 };
+enum { LONGEST_IFMA_PRODUCT = 768 };
 enum pattern { RANDOM, ONES, ZEROS, RUNS, EXTREMES, PATTERN_COUNT };
 enum { R, U, V, REGION_COUNT };
 
@@ -28,7 +30,8 @@ static limb_t *regions[REGION_COUNT];
 static struct span spans[REGION_COUNT];
 static struct call call;
 static const char *mode;
-static any_kernel_t kernel, twin, reference;
+static any_kernel_t kernel, twin, reference, ifma_body;
+static long least_ifma_limbs, most_ifma_limbs;
 static limb_t digest;
 
 static limb_t *guarded_region(void)
@@ -162,7 +165,9 @@ static void check_result(any_kernel_t function, limb_t expected, const char *com
 static void check_hooks(void)
 {
     const struct testimony *seen = &testimony;
-    bool instrument = strcmp(mode, "instrument") == 0, gprof = strstr(mode, "prof");
+    bool left_to_gmp = call.shape->traits & TAKEOVER && !seen->entered;
+    bool instrument = !left_to_gmp && strcmp(mode, "instrument") == 0;
+    bool gprof = !left_to_gmp && strstr(mode, "prof");
     limb_t second_size = strchr(call.shape->arguments, 'm') ? call.m : 0;
 
     require(!seen->clobbered, "changed a callee-saved register");
@@ -179,8 +184,18 @@ static void check_hooks(void)
     }
 }
 
+static void note_path(void)
+{
+    if (!ifma_body || testimony.entered != (void *)ifma_body || (call.m && call.m != call.n))
+        return;
+    least_ifma_limbs = least_ifma_limbs ? least_ifma_limbs : call.n;
+    most_ifma_limbs = call.n;
+}
+
 static void check_size(long n, long m, int trials)
 {
+    if (!takes_sizes(call.shape, n, m))
+        return;
     call.n = n;
     call.m = m;
     for (int trial = 0; trial < trials; trial++) {
@@ -190,9 +205,11 @@ static void check_size(long n, long m, int trials)
 
         for (struct span *span = spans; span < spans + REGION_COUNT; span++)
             memcpy(span->expected, span->start, span->limbs * sizeof(limb_t));
-        check_result(twin, expected, "in C differs from the reference");
+        if (twin)
+            check_result(twin, expected, "in C differs from the reference");
         check_result(kernel, expected, "differs from the reference");
         check_hooks();
+        note_path();
         digest = digest * 31 + expected;
         for (long i = 0; i < result_limbs(&call); i++)
             digest = digest * 31 + call.r[i];
@@ -209,7 +226,7 @@ static void check_second_sizes(long n)
     }
     if (strchr(call.shape->arguments, 'm')) {
         for (long m = 1; m <= n; m++)
-            if (n <= 40 || m == n || m == 1 + n % 24)
+            if (n <= 40 || m == n || m == 1 + n % 24 || m == n - n % 8 || m == LONGEST_IFMA_PRODUCT - n)
                 check_size(n, m, trials);
         return;
     }
@@ -220,27 +237,31 @@ static void check_second_sizes(long n)
 
 static void check_kernel(long limit)
 {
+    static const long ifma_edges[] = {256, 257, 384, 385, 608, 764};
     Dl_info body = {.dli_sname = "-"};
 
     seed_random(2024);
-    digest = 0;
+    digest = least_ifma_limbs = most_ifma_limbs = 0;
     for (long n = call.shape->traits & TAKES_EMPTY ? 0 : 1; n <= limit; n++)
         check_second_sizes(n);
+    for (size_t i = 0; limit >= 200 && ifma_body && i < sizeof ifma_edges / sizeof *ifma_edges; i++)
+        check_second_sizes(ifma_edges[i]);
     for (long n = 511; limit >= 200 && n < (call.shape->traits & QUADRATIC ? 1100 : 5000); n = 2 * n + 3)
         check_second_sizes(n);
     if (testimony.entered)
         require(dladdr(testimony.entered, &body) && body.dli_sname &&
                     (testimony.mcounts || body.dli_saddr == testimony.entered),
                 "gave a hook an address that is not its own");
-    printf("%s %s %016lx\n", call.shape->name, body.dli_sname, digest);
+    printf("%s %s %ld-%ld %016lx\n", call.shape->name, body.dli_sname, least_ifma_limbs, most_ifma_limbs,
+           digest);
 }
 
-static bool is_wanted(const char *name, char **names)
+static bool is_wanted(const struct shape *shape, char **names)
 {
     for (char **other = names; *other; other++)
-        if (strcmp(name, *other) == 0)
+        if (strcmp(shape->name, *other) == 0)
             return true;
-    return !*names;
+    return !*names && !(shape->traits & TAKEOVER);
 }
 
 int main(int argc, char **argv)
@@ -256,12 +277,13 @@ int main(int argc, char **argv)
     for (int i = 0; i < REGION_COUNT; i++)
         regions[i] = guarded_region();
     for (call.shape = shapes; call.shape->name; call.shape++) {
-        if (!is_wanted(call.shape->name, argv + 5))
+        if (!is_wanted(call.shape, argv + 5))
             continue;
         kernel = find_kernel(library, call.shape->name, NULL);
         twin = find_kernel(library, call.shape->name, "generic");
         reference = find_kernel(gmp, call.shape->name, NULL);
-        if (!kernel || !twin)
+        ifma_body = find_kernel(library, call.shape->name, "ifma");
+        if (!kernel || !(call.shape->traits & TAKEOVER ? ifma_body : twin))
             errx(1, "%s has no mpn_%s", argv[1], call.shape->name);
         if (reference)
             check_kernel(strtol(argv[4], NULL, 10));

@@ -1,7 +1,7 @@
-/* step LIBRARY SIZE...
+/* step LIBRARY PATH SIZE...
  *
- * Runs each kernel an instruction at a time, and has libunwind find the caller and its registers from each
- * one. Prints the offsets in LIBRARY of the instructions that it checked. */
+ * Runs each kernel that has that path an instruction at a time, and has libunwind find the caller and its
+ * registers from each one. Prints the offsets in LIBRARY of the instructions that it checked. */
 #include "tests/kernels/witness.h"
 
 #define UNW_LOCAL_ONLY
@@ -13,7 +13,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LIMBS = 64, MAX_LIBRARY_BYTES = 1 << 20 };
+enum { MAX_LIMBS = 80, MAX_LIBRARY_BYTES = 1 << 20 };
+
+/* A step is slow, and only the reductions have code that smaller operands do not reach. */
+enum { ENOUGH_LIMBS = 27 };
 
 static struct dl_find_object library;
 static bool checked[MAX_LIBRARY_BYTES];
@@ -64,25 +67,31 @@ static void step_through(any_kernel_t kernel, const struct shape *shape, long n,
         v[i] = random_limb();
     }
     set_arguments(&call);
-    witnessed_call(kernel, &call, single_step);
+    if (takes_sizes(shape, n, m))
+        witnessed_call(kernel, &call, single_step);
 }
 
 int main(int argc, char **argv)
 {
-    void *handle = argc > 2 ? dlopen(argv[1], RTLD_NOW) : NULL;
+    void *handle = argc > 3 && dlopen("libgmp.so.10", RTLD_NOW) ? dlopen(argv[1], RTLD_NOW) : NULL;
     struct sigaction action = {.sa_sigaction = check_instruction, .sa_flags = SA_SIGINFO};
 
     if (!handle || _dl_find_object((void *)find_kernel(handle, "add_n", NULL), &library) != 0)
-        errx(2, "usage: step LIBRARY SIZE...");
+        errx(2, "usage: step LIBRARY PATH SIZE...");
     sigaction(SIGTRAP, &action, NULL);
     for (const struct shape *shape = shapes; shape->name; shape++) {
         any_kernel_t kernel = find_kernel(handle, shape->name, NULL);
+        long first_size = shape->traits & TAKEOVER ? MAX_LIMBS : 1;
 
+        if (!find_kernel(handle, shape->name, argv[2]))
+            continue;
         /* A first call spends long in the loader, and one of them shows how it gets there. */
-        step_through(kernel, shape, 1, 1, shape == shapes);
-        for (char **size = argv + 2; *size && (!fixed_size(shape) || size < argv + 4); size++) {
+        step_through(kernel, shape, first_size, first_size, shape == shapes);
+        for (char **size = argv + 3; *size && (!fixed_size(shape) || size < argv + 5); size++) {
             long n = strtol(*size, NULL, 10);
 
+            if (n > ENOUGH_LIMBS && !(shape->traits & CONSUMES_U))
+                continue;
             step_through(kernel, shape, n, 1, true);
             if (strchr(shape->arguments, 'm'))
                 step_through(kernel, shape, n, n, true);

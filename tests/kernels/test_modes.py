@@ -14,7 +14,6 @@ from support.kernels import (
     CONFIGURED,
     GMP,
     INSTRUMENTED,
-    MODE,
     PATHS,
     TUNED_PATHS,
     Comparison,
@@ -22,14 +21,11 @@ from support.kernels import (
     expected_paths,
     forced_paths,
     needs_assembly,
+    needs_profiling_off,
     on_path,
     printed_counts,
 )
 from support.projects import gprof_calls
-
-needs_profiling_off = pytest.mark.skipif(
-    MODE != "no", reason="this tree was configured with --enable-profiling"
-)
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -47,7 +43,7 @@ def test_gprof_names_kernels_that_have_no_hooks():
     need("gprof")
     libraries = ["-Wl,-Bstatic", "-llimbtrace-mpn", "-Wl,-Bdynamic", "-lgmp"]
     program = build(WORKLOADS / "gmp_jobs.c", "-pg", *libraries)
-    run(program, "powm", 2048, 100)
+    run(program, "powm", 2048, 200)
     profile = run("gprof", "--brief", "--flat-profile", program).stdout
     assert "__gmpn_redc_1__" in profile
     assert not [name for name in gprof_calls(program) if "__gmpn_" in name]
@@ -62,7 +58,8 @@ def test_kernel_that_loses_a_hook_is_noticed(hook):
         source[:start] + re.sub(rf"call +__cyg_profile_func_{hook}@PLT", "", source[start:], count=1)
     )
     objects = (BUILD / "mpn").rglob(".libs/liblimbtrace_mpn_instrument_la-*.o")
-    library = build(Path("kernels.s"), "-shared", *objects, output="damaged.so")
+    versions = f"-Wl,--version-script={SOURCE}/mpn/takeovers.map"
+    library = build(Path("kernels.s"), "-shared", *objects, versions, output="damaged.so")
     errors = run(COMPARE, library, GMP, "instrument", 9, status=1).stderr
     assert errors.startswith("mpn_sub_n missed or repeated a hook")
 

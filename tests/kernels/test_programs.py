@@ -43,7 +43,8 @@ int main(void) { internal(); printf("%lu %lu", internal(), documented()); }
 def recorded_output(*command, env=None, **options):
     """The command's output, which must have come through our multiplication."""
     output = limbtrace("record", "--mode", "count", "--", *command, env=env, **options).stdout
-    assert Report().calls["mpn_mul_basecase"] > 100
+    calls = Report().calls
+    assert calls["mpn_mul_basecase"] + calls["mpn_mul_n"] > 100
     return output
 
 

@@ -8,9 +8,11 @@ from support.kernels import (
     COMPARE,
     CONFIGURED,
     HAS_ASSEMBLY,
+    IFMA_FUNCTIONS,
     INSTRUMENTED,
     MODE,
     PATHS,
+    TAKEOVERS,
     Comparison,
     build_driver,
     expected_paths,
@@ -22,7 +24,7 @@ from support.kernels import (
 )
 
 
-@pytest.mark.parametrize("path", PATHS[1:] if HAS_ASSEMBLY else ["generic"])
+@pytest.mark.parametrize("path", ["x86_64", "adx", "avx2"] if HAS_ASSEMBLY else ["generic"])
 def test_kernels_equal_gmp_and_their_twins_at_every_size(path):
     kernels = kernels_on(path)
     assert set(Comparison(CONFIGURED, MODE, 200, *kernels, env=on_path(path)).digests) == set(kernels)
@@ -35,9 +37,10 @@ def test_forced_path_runs_with_one_enter_and_one_exit_for_each_call(path):
     assert comparison.warnings == ""
 
 
-def test_unknown_path_is_ignored_with_one_warning_that_lists_the_choices():
-    warnings = Comparison(INSTRUMENTED, "instrument", 2, env={"LIMBTRACE_MPN_PATH": "fastest"}).warnings
-    assert warnings.count("LIMBTRACE_MPN_PATH=fastest is ignored: there is no such path") == 1
+@pytest.mark.parametrize("paths", ["fastest", "gen", "generic,", "generic,fastest"])
+def test_unknown_path_is_ignored_with_one_warning_that_lists_the_choices(paths):
+    warnings = Comparison(INSTRUMENTED, "instrument", 2, env={"LIMBTRACE_MPN_PATH": paths}).warnings
+    assert warnings.count(f"LIMBTRACE_MPN_PATH={paths} is ignored: there is no such path") == 1
     assert "choose from: generic" in warnings
 
 
@@ -63,6 +66,12 @@ def test_each_processor_gets_the_paths_that_it_can_run(processor, paths):
 
 
 @needs_assembly
+def test_processor_without_ifma_leaves_the_takeovers_to_gmp():
+    comparison = Comparison(INSTRUMENTED, "instrument", 14, *IFMA_FUNCTIONS, program=emulated("Broadwell"))
+    assert comparison.paths == dict.fromkeys(IFMA_FUNCTIONS, "adx") | dict.fromkeys(TAKEOVERS, "-")
+
+
+@needs_assembly
 def test_path_that_the_processor_lacks_cannot_be_forced():
     forced = {"LIMBTRACE_MPN_PATH": "adx"}
     comparison = Comparison(INSTRUMENTED, "instrument", 2, "mul_1", program=emulated("core2duo"), env=forced)
@@ -80,7 +89,7 @@ def test_no_branch_or_address_depends_on_a_limb_except_in_division_and_gcd():
         "--read-inline-info=no",
     ]
     command = [*memcheck, build_driver("secrets"), INSTRUMENTED]
-    paths = [path for path in PATHS if not why_not(path)]
+    paths = [path for path in PATHS if path != "ifma" and not why_not(path)]
     steady = {
         f"{name}.{path}" for path in paths for name in kernels_on(path) if not re.search("div|gcd", name)
     }

@@ -7,7 +7,10 @@ from support import WORKLOADS, build, need, run
 from support.kernels import (
     FOLDER,
     HAS_ASSEMBLY,
+    IFMA_FUNCTIONS,
+    IFMA_SIZES,
     PATHS,
+    WITNESS,
     Comparison,
     build_driver,
     forced_paths,
@@ -18,11 +21,11 @@ from support.kernels import (
 from support.projects import gprof_calls
 
 
-def body_instructions(library):
+def body_instructions(library, paths="x86_64|adx|avx2"):
     """Each instruction of the assembly bodies but their padding, by its offset in the library."""
     need("objdump")
     listing = run("objdump", "--disassemble", "--no-show-raw-insn", library).stdout
-    bodies = re.findall(r"^\w+ <(__gmpn_\w+__(?:x86_64|adx|avx2))>:\n(.*?)\n\n", listing, re.M | re.S)
+    bodies = re.findall(rf"^\w+ <(__gmpn_\w+__(?:{paths}))>:\n(.*?)\n\n", listing, re.M | re.S)
     return {
         offset: f"{name}: {text}"
         for name, body in bodies
@@ -33,17 +36,24 @@ def body_instructions(library):
 
 def check_libunwind(library, sizes):
     """Returns the instructions that these sizes never reached."""
-    step = build_driver(
-        "step", "-O1", FOLDER / "witness.c", FOLDER / "witness_x86_64.S", "-rdynamic", "-lunwind"
-    )
-    checked = (
-        run(step, library, *sizes).stdout + run(step, library, 1, 2, 3, 4, 7, env=on_path("x86_64")).stdout
-    )
+    step = build_driver("step", "-O1", *WITNESS, "-lunwind")
+    tuned = ",".join(path for path in ("x86_64", "adx", "avx2") if not why_not(path))
+    checked = run(step, library, "x86_64", *sizes, env={"LIMBTRACE_MPN_PATH": tuned}).stdout
+    checked += run(step, library, "x86_64", 1, 2, 3, 4, 7, env=on_path("x86_64")).stdout
     instructions = body_instructions(library)
     return [instructions[offset] for offset in instructions.keys() - set(checked.split())]
 
 
-def check_gdb(*libraries):
+def check_libunwind_on_ifma(library):
+    step = build_driver("step", "-O1", *WITNESS, "-lunwind")
+    checked = set(run(step, library, "ifma", *IFMA_SIZES).stdout.split())
+    assert [
+        text for offset, text in body_instructions(library, "ifma").items() if offset not in checked
+    ] == []
+
+
+def check_gdb(*libraries, bits=576):
+    """Returns the functions in which it took a backtrace."""
     need("gdb")
     program = build(WORKLOADS / "gmp_jobs.c", "-g", *libraries, "-lgmp")
     script = [
@@ -53,13 +63,14 @@ def check_gdb(*libraries):
         "--command",
         FOLDER / "backtraces.gdb",
     ]
-    output = run("gdb", *script, "--args", program, "powm", 576, 1).stdout
+    output = run("gdb", *script, "--args", program, "powm", bits, 1).stdout
     backtraces = [
         re.findall(r"(\S+) \(.*\)", text) for text in re.findall(r"^#0 .*(?:\n#[1-9].*)*", output, re.M)
     ]
     assert len(backtraces) > 200
     assert {frames[-1] for frames in backtraces} == {"main"}
     assert any(frames[0].startswith("__gmpn_redc_1__") and "__gmpz_powm" in frames for frames in backtraces)
+    return {frames[0] for frames in backtraces}
 
 
 def check_gprof_build(mode):
@@ -73,6 +84,9 @@ def check_gprof_build(mode):
         assert calls == {f"__gmpn_{name}__{paths[name]}": count for name, count in counts.items()}
         if path != "generic":
             assert Comparison(shared, mode, 18, env=on_path(path)).paths == paths
+    if not why_not("ifma"):
+        assert set(Comparison(shared, mode, 18, *IFMA_FUNCTIONS).paths.values()) == {"ifma"}
+        check_libunwind_on_ifma(shared)
     if HAS_ASSEMBLY and mode == "gprof":
         check_libunwind(shared, [3, 9])
         check_gdb("-pg", "-Wl,--undefined=__gmpn_add_n", static)

@@ -20,7 +20,7 @@ define(`ONLY_STRIP', `BRANCH(`SAVE_WINDOW($1)
         STRIP(only$1, $1, 0)
         KERNEL_RETURN')')
 
-ENTRY(mul_basecase)
+ENTRY(mul_basecase, un)
 BODY(mul_basecase, adx, 5, un, vn)
         ADVANCE_BY(un, 0, rp, up)
         mov     un, i

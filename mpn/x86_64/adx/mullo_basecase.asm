@@ -18,7 +18,7 @@ define(`WHOLE_TRIANGLE', `BRANCH(`SAVE_WINDOW($1)
 FOR(`k', 1, $1 - 1, `SHRINKING_ROW(eval($1 - k), k, 0)')
         KERNEL_RETURN')')
 
-ENTRY(mullo_basecase)
+ENTRY(mullo_basecase, n)
 BODY(mullo_basecase, adx, 4, n)
         mov     %rdx, vp
         cmp     $8, n

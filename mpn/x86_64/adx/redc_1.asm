@@ -45,7 +45,7 @@ dnl  REDC(name, `code that fetches the inverse')
 define(`REDC', `
 REGISTERS(`rp', %rdi, `tp', %rsi, `mp', %r9, `n', %rcx, `inverse', %r8, `low', %rax, `out', %rcx,
           `WINDOW', `%r10, %r11, %rbx, %rbp, %r12, %r13, %r14, %r15')
-ENTRY($1)
+ENTRY($1, n)
 BODY($1, adx, 5, n)
         $2
         mov     %rdx, mp

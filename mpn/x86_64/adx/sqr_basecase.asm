@@ -32,7 +32,7 @@ FOR(`k', 0, $1 - 1, `mov LIMB(up, k), %rdx
         FINISH_LIMB($1, eval(2 * k + 1), out)')
         KERNEL_RETURN')')
 
-ENTRY(sqr_basecase)
+ENTRY(sqr_basecase, n)
 BODY(sqr_basecase, adx, 3, n)
         cmp     $8, n
         ja      L(large)

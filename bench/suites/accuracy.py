@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,16 +10,21 @@ from typing import Any
 from harness import WORKLOADS, Bench, Word, best_of, print_table
 
 HOOKS = "-finstrument-functions"
+ALIGNED = "-falign-loops=64"  # or where the hooks happen to put a loop changes its speed
 RUNS = 7
 UNITS_NS = {"us": 1e3, "ms": 1e6, "s": 1e9}
 
 
-def quickest(bench: Bench, names: list[str], *command: Word, mode: str = "exact") -> dict[str, Any]:
-    """Each function's figures from the run in which it took the least raw time."""
-    rows = [
-        row for _ in range(RUNS) for row in bench.profile(*command, options=["--mode", mode])["functions"]
-    ]
-    return {name: min((row for row in rows if row["name"] == name), key=raw_ns) for name in names}
+def compare(
+    bench: Bench, untraced_ns: Callable[[], dict[str, float]], *command: Word, mode: str = "exact"
+) -> dict[str, tuple[Any, float]]:
+    """Each function's figures and true time. The runs take turns, as the machine's speed drifts."""
+    runs = [(untraced_ns(), bench.profile(*command, options=["--mode", mode])) for _ in range(RUNS)]
+    rows = [row for _, report in runs for row in report["functions"]]
+    return {
+        name: (min((row for row in rows if row["name"] == name), key=raw_ns), min(ns[name] for ns, _ in runs))
+        for name in runs[0][0]
+    }
 
 
 def raw_ns(row: Any) -> float:
@@ -40,20 +46,19 @@ def uftrace_ns(bench: Bench, *command: Word) -> float:
 
 
 def body_row(bench: Bench, plain: Path, hooked: Path, kind: str, wanted_ns: int) -> list[object]:
-    def untraced_ns(*arguments: str) -> float:
-        return min(float(bench.run(plain, *arguments)) for _ in range(RUNS))
-
-    steps = max(1, round(wanted_ns * 1000 / untraced_ns(kind, "1000", "1000")))
-    calls = min(100_000, 10_000_000 // wanted_ns)
+    step_ns = min(float(bench.run(plain, kind, "1000", "1000")) for _ in range(RUNS)) / 1000
+    steps, calls = max(1, round(wanted_ns / step_ns)), min(1_000_000, 50_000_000 // wanted_ns)
     arguments = [kind, str(steps), str(calls)]
-    row = quickest(bench, ["repeat"], hooked, *arguments)["repeat"]
+    times = compare(
+        bench, lambda: {"repeat": calls * float(bench.run(plain, *arguments))}, hooked, *arguments
+    )
     peer_ns = best_of(3, {"": partial(uftrace_ns, bench, hooked, *arguments)})[""]
-    return [kind, *verdict(row, untraced_ns(*arguments) * calls, calls), f"{peer_ns / calls:.1f}"]
+    return [kind, *verdict(*times["repeat"], calls), f"{peer_ns / calls:.1f}"]
 
 
 def bodies(bench: Bench) -> None:
-    plain = bench.compile("bodies", WORKLOADS / "bodies.c")
-    hooked = bench.compile("bodies_hooked", HOOKS, WORKLOADS / "bodies.c")
+    plain = bench.compile("bodies", ALIGNED, WORKLOADS / "bodies.c")
+    hooked = bench.compile("bodies_hooked", ALIGNED, HOOKS, WORKLOADS / "bodies.c")
     lengths_ns = (5, 20, 100, 1000, 10000)
     rows = [
         body_row(bench, plain, hooked, kind, ns) for kind in ("latency", "throughput") for ns in lengths_ns
@@ -65,17 +70,21 @@ def bodies(bench: Bench) -> None:
 def programs(bench: Bench) -> None:
     plain = bench.compile("known_shares", WORKLOADS / "known_shares.c")
     hooked = bench.compile("known_shares_hooked", HOOKS, WORKLOADS / "known_shares.c")
-    phases = [line.split() for _ in range(RUNS) for line in bench.run(plain).splitlines()]
-    true_ns = {name: min(float(ns) for other, ns in phases if other == name) for name, _ in phases}
-    script = bench.duktape_round()
-    duktape_ns = 1e9 * min(bench.seconds(bench.duktape("duktape"), script) for _ in range(RUNS))
+    script, duktape = bench.duktape_round(), bench.duktape("duktape")
+    hooked_duktape = bench.duktape("duktape_hooked", HOOKS)
+
+    def phases_ns() -> dict[str, float]:
+        return {name: float(ns) for name, ns in map(str.split, bench.run(plain).splitlines())}
+
+    def duktape_ns() -> dict[str, float]:
+        return {"main": 1e9 * bench.seconds(duktape, script)}
 
     rows: list[list[object]] = []
     for mode in ("exact", "adaptive"):
-        for name, row in quickest(bench, list(true_ns), hooked, mode=mode).items():
-            rows.append([f"`{name}`", mode, *verdict(row, true_ns[name], 1e6)])
-        row = quickest(bench, ["main"], bench.duktape("duktape_hooked", HOOKS), script, mode=mode)["main"]
-        rows.append(["Duktape", mode, *verdict(row, duktape_ns, 1e6)])
+        for name, (row, true_ns) in compare(bench, phases_ns, hooked, mode=mode).items():
+            rows.append([f"`{name}`", mode, *verdict(row, true_ns, 1e6)])
+        row, true_ns = compare(bench, duktape_ns, hooked_duktape, script, mode=mode)["main"]
+        rows.append(["Duktape", mode, *verdict(row, true_ns, 1e6)])
     header = ["", "Mode", "True", "Raw", "Reported", "Error", "Within it"]
     print_table("The phases of known_shares.c, and Duktape, ms", header, rows)
 

@@ -10,68 +10,68 @@
 #include "libtrace/system/text.h"
 
 /* With this many calls in a round, its ticks are the cost of one call in units of 1/COST_SCALE. */
-enum { ROUND_CALLS = COST_SCALE, ROUNDS = 7, BURSTS = 16, CHAIN_STEPS = 40, SYSTEM_CALL_TRIES = 16 };
+enum { ROUND_CALLS = COST_SCALE, ROUNDS = 7, BURSTS = 16, SYSTEM_CALL_TRIES = 16 };
+enum { LINK_STEPS = 8, FEWEST_LINKS = 4, MOST_LINKS = 9, CHAIN_ROUNDS = 2 };
 
 /* Called through pointers, as they are through a PLT. */
 static void (*volatile enter)(void *, void *) = limbtrace_hook_enter;
 static void (*volatile leave)(void *, void *) = limbtrace_hook_exit;
 static void (*volatile give_sizes)(size_t, size_t) = limbtrace_operand_sizes;
 
-/* Each multiplication waits for the one before, which leaves the processor free to run hooks meanwhile.
- * The end of a loop would be mispredicted in some processes and not in others. */
-static ALWAYS_INLINE uint64_t chain(uint64_t value, bool waits)
+/* Each multiplication waits for the one before, which leaves the processor free to run hooks meanwhile. */
+static ALWAYS_INLINE uint64_t chain(uint64_t value, unsigned links)
 {
-    if (!waits)
-        return value;
-#pragma GCC unroll 64
-    for (unsigned step = 0; step < CHAIN_STEPS; step++) {
-        value = value * 6364136223846793005 + 1;
-        OPAQUE(value);
+    while (UNLIKELY(links-- > 0)) {
+#pragma GCC unroll LINK_STEPS
+        for (unsigned step = 0; step < LINK_STEPS; step++) {
+            value = value * 6364136223846793005 + 1;
+            OPAQUE(value);
+        }
     }
     return value;
 }
 
-typedef uint64_t probe_function(uint64_t value, bool waits);
+typedef uint64_t probe_function(uint64_t value, unsigned links);
 
-static NOINLINE uint64_t bare_probe(uint64_t value, bool waits)
+static NOINLINE uint64_t bare_probe(uint64_t value, unsigned links)
 {
-    return chain(value, waits);
+    return chain(value, links);
 }
 
-static NOINLINE uint64_t hooked_probe(uint64_t value, bool waits)
+static NOINLINE uint64_t hooked_probe(uint64_t value, unsigned links)
 {
     enter((void *)hooked_probe, __builtin_return_address(0));
-    value = chain(value, waits);
+    value = chain(value, links);
     leave((void *)hooked_probe, __builtin_return_address(0));
     return value;
 }
 
-static NOINLINE uint64_t sized_probe(uint64_t value, bool waits)
+static NOINLINE uint64_t sized_probe(uint64_t value, unsigned links)
 {
     enter((void *)sized_probe, __builtin_return_address(0));
     give_sizes(1, 0);
-    value = chain(value, waits);
+    value = chain(value, links);
     leave((void *)sized_probe, __builtin_return_address(0));
     return value;
 }
 
-static NOINLINE uint64_t zone_probe(uint64_t value, bool waits)
+static NOINLINE uint64_t zone_probe(uint64_t value, unsigned links)
 {
     LIMBTRACE_ZONE("probe");
-    return chain(value, waits);
+    return chain(value, links);
 }
 
-static NOINLINE uint64_t filtered_probe(uint64_t value, bool waits)
+static NOINLINE uint64_t filtered_probe(uint64_t value, unsigned links)
 {
     enter(FILTERED_PROBE, __builtin_return_address(0));
-    value = chain(value, waits);
+    value = chain(value, links);
     leave(FILTERED_PROBE, __builtin_return_address(0));
     return value;
 }
 
 struct trial {
     probe_function *probe;
-    bool waits;
+    unsigned links;        /* of the chain that each call waits for */
     int32_t untimed_calls; /* for adaptive mode */
 };
 
@@ -93,7 +93,7 @@ static NOINLINE void make_calls(struct trial trial, unsigned calls)
     OPAQUE(trial.probe);
     OPAQUE(calls);
     for (unsigned call = 0; call < calls; call++)
-        value = trial.probe(value, trial.waits);
+        value = trial.probe(value, trial.links);
 }
 
 static NOINLINE struct round run_round(struct worker *worker, struct trial trial)
@@ -115,7 +115,7 @@ static NOINLINE struct round run_round(struct worker *worker, struct trial trial
 
     thread->probed_hooks = thread->probed_ticks = 0;
     edge->untimed_left = trial.untimed_calls;
-    for (unsigned burst = 0; trial.probe == hooked_probe && !trial.waits && burst < BURSTS; burst++) {
+    for (unsigned burst = 0; trial.probe == hooked_probe && !trial.links && burst < BURSTS; burst++) {
         probe_begin(worker);
         make_calls(trial, PROBED_CALLS);
     }
@@ -148,8 +148,8 @@ static uint32_t excess(uint64_t value, uint64_t base)
 
 static struct hook_cost measure_cost(struct worker *worker, probe_function *probe, int32_t untimed_calls)
 {
-    struct round bare = measure(worker, (struct trial){bare_probe, false, 0});
-    struct round hooked = measure(worker, (struct trial){probe, false, untimed_calls});
+    struct round bare = measure(worker, (struct trial){bare_probe, 0, 0});
+    struct round hooked = measure(worker, (struct trial){probe, 0, untimed_calls});
     uint32_t added = excess(hooked.ticks, bare.ticks), inside = excess(hooked.inside_ticks, bare.ticks);
 
     return (struct hook_cost){
@@ -159,34 +159,49 @@ static struct hook_cost measure_cost(struct worker *worker, probe_function *prob
             hooked.probed_hooks ? (uint32_t)(2 * COST_SCALE * hooked.probed_ticks / hooked.probed_hooks) : 0};
 }
 
+static uint64_t chain_ticks(struct worker *worker, probe_function *probe, unsigned links)
+{
+    uint64_t least = UINT64_MAX;
+
+    for (int round = 0; round < CHAIN_ROUNDS; round++) {
+        uint64_t ticks = run_round(worker, (struct trial){probe, links, 0}).ticks;
+
+        least = ticks < least ? ticks : least;
+    }
+    return least;
+}
+
+/* How much hides swings with the length of the chain: on Zen 5, from a third to all. The most counts. */
+static struct hook_cost measure_hiding_cost(struct worker *worker, probe_function *probe)
+{
+    struct hook_cost cost = measure_cost(worker, probe, 0);
+
+    for (unsigned links = FEWEST_LINKS; links <= MOST_LINKS; links++) {
+        uint32_t added = excess(chain_ticks(worker, probe, links), chain_ticks(worker, bare_probe, links));
+        uint32_t hidden = excess(cost.inside + cost.outside, added);
+
+        cost.hidden = hidden > cost.hidden ? hidden : cost.hidden;
+    }
+    return cost;
+}
+
 static void measure_costs(struct worker *worker, struct hook_cost costs[HOOK_KINDS])
 {
-    struct hook_cost timed = measure_cost(worker, hooked_probe, 0);
-    uint64_t bare_chain = measure(worker, (struct trial){bare_probe, true, 0}).ticks;
-    uint64_t hooked_chain = measure(worker, (struct trial){hooked_probe, true, 0}).ticks;
+    struct hook_cost timed = measure_hiding_cost(worker, hooked_probe);
 
-    timed.hidden = excess(timed.inside + timed.outside, excess(hooked_chain, bare_chain));
     costs[HOOK_TIMED] = costs[HOOK_LIBRARY] = timed;
     if (worker_header(worker)->mode == MODE_ADAPTIVE)
         costs[HOOK_UNTIMED] = measure_cost(worker, hooked_probe, ROUND_CALLS);
     costs[HOOK_SIZED] = measure_cost(worker, sized_probe, 0);
     costs[HOOK_ZONE] = measure_cost(worker, zone_probe, 0);
     costs[HOOK_SIZED].hidden = costs[HOOK_ZONE].hidden = timed.hidden;
-    if (worker->filter) {
-        costs[HOOK_SKIPPED] = measure_cost(worker, filtered_probe, 0);
-        costs[HOOK_SKIPPED].hidden =
-            excess(costs[HOOK_SKIPPED].outside,
-                   excess(measure(worker, (struct trial){filtered_probe, true, 0}).ticks, bare_chain));
-    }
+    if (worker->filter)
+        costs[HOOK_SKIPPED] = measure_hiding_cost(worker, filtered_probe);
 
     probe_function *trampoline = (probe_function *)library_sample_trampoline((uint64_t)bare_probe);
 
-    if (trampoline) {
-        costs[HOOK_LIBRARY] = measure_cost(worker, trampoline, 0);
-        hooked_chain = measure(worker, (struct trial){trampoline, true, 0}).ticks;
-        costs[HOOK_LIBRARY].hidden = excess(costs[HOOK_LIBRARY].inside + costs[HOOK_LIBRARY].outside,
-                                            excess(hooked_chain, bare_chain));
-    }
+    if (trampoline)
+        costs[HOOK_LIBRARY] = measure_hiding_cost(worker, trampoline);
 }
 
 static void measure_hooks(struct process *process, struct hook_cost costs[HOOK_KINDS])

@@ -48,8 +48,11 @@ bool probe_exit(struct worker *worker, const struct hook *hook)
     struct thread_record *thread = worker->tree.record;
     enum gate state = worker_open_gate(worker);
     bool typical = thread->top->marks <= FRAME_NESTED;
+    uint64_t notable_calls = worker->tree.notable_calls;
     uint64_t start = read_tsc_in_order();
     bool done = try_exit_in(state, thread, *hook);
+    uint64_t ticks = read_tsc_in_order() - start;
 
-    return conclude(worker, read_tsc_in_order() - start, done, typical);
+    /* Probing lengthens a call, which makes it far more likely than others to be the longest so far. */
+    return conclude(worker, ticks, done, typical && worker->tree.notable_calls == notable_calls);
 }

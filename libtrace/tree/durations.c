@@ -110,6 +110,7 @@ void count_duration(struct tree *tree, const struct call_record *call, uint64_t 
     }
     struct call_record slow_call = *call;
 
+    tree->notable_calls++;
     /* How much of the setup came before the call is not known. Leaving it all out keeps starts in order. */
     slow_call.start_ticks -= tree->record->setup_ticks - tree->record->paused_ticks;
     widen_durations(tree, edge, call->ticks, call->ticks);

@@ -14,6 +14,7 @@ struct tree {
     struct edge_record *last_edge;
     uint64_t context_count, max_contexts;
     uint64_t slow_floor_ticks; /* a call must be longer to count among the slowest */
+    uint64_t notable_calls;    /* those that set an extreme or joined the slowest */
     bool full;
     enum loss loss; /* why it is full */
 };

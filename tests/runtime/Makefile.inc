@@ -15,4 +15,8 @@ if BUILD_COMMAND
 check_PROGRAMS += tests/unit/test_durations
 tests_unit_test_durations_CPPFLAGS = $(CLI_CPPFLAGS) $(CUNIT_CFLAGS)
 tests_unit_test_durations_LDADD = $(CLI_LDADD) $(CUNIT_LIBS)
+
+check_PROGRAMS += tests/unit/test_compensate
+tests_unit_test_compensate_CPPFLAGS = $(CLI_CPPFLAGS) $(CUNIT_CFLAGS)
+tests_unit_test_compensate_LDADD = $(CLI_LDADD) $(CUNIT_LIBS)
 endif

@@ -7,7 +7,7 @@
 static const double exact_doubt = 0.15, adaptive_doubt = 0.5;
 
 /* With fewer probed hooks than this, their mean says little. */
-enum { LEAST_PROBED_HOOKS = 32 };
+enum { LEAST_PROBED_HOOKS = 128 };
 
 /* How much longer a call's hooks took in the program than in the calibration, when timed one by one. */
 static double delay_ticks(const struct edges *edges)
@@ -22,14 +22,19 @@ static double delay_ticks(const struct edges *edges)
 }
 
 /* The processor overlaps hooks with the program's own work. Anything between none and all of the cost that
- * can hide does hide, and likewise of the delay. Half of each is assumed, and the other half is doubt. */
-static struct edge_cost cost_of(const struct hook_cost *measured, double delay, double doubt)
+ * can hide does hide, and likewise of the delay. Half of each is assumed, but no more hidden work than there
+ * is work to be seen, or an empty function would seem to take half of its hooks' time. The rest is doubt. */
+static struct edge_cost cost_of(const struct edges *edges, enum hook_kind kind, double seen_work)
 {
+    const struct hook_cost *measured = &edges->image->header.costs[kind];
+    double doubt = edges->image->header.mode == MODE_ADAPTIVE ? adaptive_doubt : exact_doubt;
     double inside = (double)measured->inside / COST_SCALE, outside = (double)measured->outside / COST_SCALE;
     double both = inside + outside, hidden = MIN((double)measured->hidden / COST_SCALE, both);
-    double scale = both > 0 ? MAX(both + (delay - hidden) / 2, 0) / both : 0;
+    double delay = delay_ticks(edges), assumed = MIN(hidden / 2, seen_work);
+    double scale = both > 0 ? MAX(both + delay / 2 - assumed, 0) / both : 0;
 
-    return (struct edge_cost){inside * scale, outside * scale, (hidden + fabs(delay)) / 2 + both * doubt};
+    return (struct edge_cost){inside * scale, outside * scale,
+                              hidden - assumed + fabs(delay) / 2 + both * doubt};
 }
 
 static void add_cost(struct edge_cost *sum, struct edge_cost each, double calls)
@@ -69,20 +74,52 @@ static struct edge_cost all_outside(struct edge_cost cost)
     return (struct edge_cost){0, cost.inside + cost.outside, cost.doubt};
 }
 
+/* What is left of a context's self time if no hook hid. */
+struct work {
+    double ticks, calls_in, calls_out;
+};
+
+static struct work *find_work(const struct edges *edges)
+{
+    struct work *work = g_new0(struct work, edges->list->len);
+
+    FOR_EACH_EDGE_UPWARDS (edge, edges) {
+        struct work *callee = &work[edge->context->index], *caller = &work[edge->parent->index];
+        struct edge_cost each = cost_of(edges, kind_of(edge), 0);
+
+        callee->ticks += edge->self_ticks - each.inside * edge->timed_calls;
+        callee->calls_in += edge->timed_calls;
+        caller->ticks -= each.outside * edge->timed_calls;
+        caller->calls_out += edge->timed_calls;
+    }
+    return work;
+}
+
+/* The callee's and the caller's work for each call. Only exact mode measures self times. */
+static double work_around(const struct edges *edges, const struct work *work, const struct edge *edge)
+{
+    const struct work *callee = &work[edge->context->index], *caller = &work[edge->parent->index];
+
+    if (edges->image->header.mode != MODE_EXACT || edge->timed_calls <= 0)
+        return INFINITY;
+    return MAX(callee->ticks / callee->calls_in + caller->ticks / caller->calls_out, 0);
+}
+
 void price_hooks(struct edges *edges)
 {
+    g_autofree struct work *work = find_work(edges);
     struct edge_cost costs[HOOK_KINDS];
-    double doubt = edges->image->header.mode == MODE_ADAPTIVE ? adaptive_doubt : exact_doubt;
 
-    for (int kind = 0; kind < HOOK_KINDS; kind++)
-        costs[kind] = cost_of(&edges->image->header.costs[kind], delay_ticks(edges), doubt);
+    for (enum hook_kind kind = 0; kind < HOOK_KINDS; kind++)
+        costs[kind] = cost_of(edges, kind, INFINITY);
 
     struct edge_cost sizing = extra_cost(costs[HOOK_SIZED], costs[HOOK_TIMED]);
     struct edge_cost untimed = all_outside(costs[HOOK_UNTIMED]);
     struct edge_cost trampoline = all_outside(extra_cost(costs[HOOK_LIBRARY], costs[HOOK_TIMED]));
 
     FOR_EACH_EDGE_UPWARDS (edge, edges) {
-        add_cost(&edge->cost, costs[kind_of(edge)], edge->timed_calls);
+        add_cost(&edge->cost, cost_of(edges, kind_of(edge), work_around(edges, work, edge)),
+                 edge->timed_calls);
         add_cost(&edge->cost, untimed, (double)edge->record.calls - edge->timed_calls);
         if (kind_of(edge) == HOOK_LIBRARY)
             add_cost(&edge->cost, trampoline, (double)edge->record.calls - edge->timed_calls);

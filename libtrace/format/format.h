@@ -86,7 +86,8 @@ struct edge_record {
     uint64_t quick_ticks; /* working */
     uint64_t *buckets;    /* the histogram, by bucket_of; only first_bucket to last_bucket exist */
     int32_t untimed_left; /* working */
-    uint32_t weight;      /* working */
+    uint16_t weight;      /* working */
+    uint16_t held_bucket; /* 1 + the bucket of a call that the histogram still lacks, or 0 */
 
     struct edge_record *next;
     uint64_t max_ticks;

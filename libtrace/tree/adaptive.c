@@ -16,7 +16,7 @@ uint32_t adaptive_draw(struct edge_record *edge, uint64_t *random)
     uint32_t weight = edge->weight ? edge->weight : 1;
     uint64_t mean = edge->estimate->mean_weight, choices = mean > 1 ? 2 * mean - 1 : 1;
 
-    edge->weight = 1 + random_below(random, (uint32_t)choices);
+    edge->weight = (uint16_t)(1 + random_below(random, (uint32_t)choices));
     edge->untimed_left = (int32_t)edge->weight - 1;
     return weight;
 }

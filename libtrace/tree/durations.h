@@ -6,13 +6,27 @@
 #include "libtrace/format/buckets.h"
 #include "libtrace/tree/tree.h"
 
+/* A store whose address comes from the clock holds up the program's next loads until the clock has answered,
+ * which on Zen 5 adds a fifth to a call's cost. So each call is added to the histogram by the next. */
+static ALWAYS_INLINE void hold_in_bucket(struct edge_record *edge, uint64_t bucket)
+{
+    uint64_t held = edge->held_bucket;
+
+    edge->held_bucket = (uint16_t)(bucket + 1);
+    if (LIKELY(held))
+        add_unbroken(&edge->buckets[held - 1], 1);
+}
+
 /* Counts a call that needs nothing but its bucket: it sets no extreme and is not among the slowest. */
 static ALWAYS_INLINE bool count_usual_duration(struct edge_record *edge, uint64_t ticks, uint64_t calls)
 {
     if (UNLIKELY(ticks < edge->min_ticks || ticks >= edge->quick_ticks))
         return false;
     IN_ORDER();
-    add_unbroken(&edge->buckets[bucket_of(ticks)], calls);
+    if (calls == 1)
+        hold_in_bucket(edge, bucket_of(ticks));
+    else
+        add_unbroken(&edge->buckets[bucket_of(ticks)], calls);
     return true;
 }
 

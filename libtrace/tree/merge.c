@@ -23,9 +23,10 @@ static void move_durations(struct tree *target, struct edge_record *to, struct e
         return;
     widen_durations(target, to, from->min_ticks, from->max_ticks);
     for (uint64_t bucket = from->first_bucket; bucket <= from->last_bucket; bucket++) {
-        add_to_bucket(to, bucket, from->buckets[bucket]);
+        add_to_bucket(to, bucket, from->buckets[bucket] + (from->held_bucket == bucket + 1));
         from->buckets[bucket] = 0;
     }
+    from->held_bucket = 0;
 }
 
 static void move_tallies(struct tree *target, struct edge_record *to, const struct edge_record *from)

@@ -5,6 +5,7 @@
 static void empty_edge(struct edge_record *edge, uint64_t now_ticks)
 {
     edge_forget_counts(edge, now_ticks);
+    edge->held_bucket = 0;
     if (edge->buckets)
         zero_bytes(edge->buckets + edge->first_bucket,
                    (edge->last_bucket + 1U - edge->first_bucket) * sizeof *edge->buckets);

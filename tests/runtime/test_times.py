@@ -110,6 +110,32 @@ def test_percentiles_are_within_a_tenth():
     assert timed["p50_ns"] < timed["p99_ns"] <= timed["max_ns"]
 
 
+@pytest.mark.parametrize("settings", [{}, {"LIMBTRACE_MAX_THREADS": "1"}], ids=["kept", "merged"])
+def test_percentiles_include_the_last_call(settings):
+    """There are 11 short calls and 12 long ones, so the median is short if one of those is missing."""
+    source = """
+        #include <pthread.h>
+        static volatile long lengths[] = {10000, 10000, 100000, 80000, 80000, 0};
+        NOINLINE void fill_slowest(void) { spin(CLOCK_MONOTONIC, 200000); }
+        NOINLINE void timed(long ns) { spin(CLOCK_MONOTONIC, ns); }
+        NOINLINE void *work(void *unused) {
+            for (int i = 0; i < 100; i++) fill_slowest();
+            for (int i = 0; lengths[i]; i++) timed(lengths[i]);
+            return unused;
+        }
+        int main(void) {
+            for (int i = 0; i < 4; i++) {
+                pthread_t thread;
+                pthread_create(&thread, NULL, work, NULL);
+                pthread_join(thread, NULL);
+                if (i) timed(10000);
+            }
+        }
+    """
+    report = record(build(CLOCKS + source, *INSTRUMENT, "-pthread"), env=settings)
+    assert report.functions["timed"]["p50_ns"] > 70_000
+
+
 def test_function_s_total_counts_its_time_on_the_stack_once():
     source = """
         void even(int depth);

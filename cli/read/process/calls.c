@@ -28,6 +28,7 @@ void add_durations(struct profile *profile, struct image *image, const struct ed
                                   .bins = bins};
 
     for (size_t i = 0; i < count; i++) {
+        buckets[i] += record->held_bucket == first + i + 1;
         if (buckets[i] == 0)
             continue;
 

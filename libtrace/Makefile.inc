@@ -25,6 +25,7 @@ libtrace_liblimbtrace_la_SOURCES = \
     libtrace/hooks/pauses.c \
     libtrace/hooks/probe.c \
     libtrace/hooks/sampled.c \
+    libtrace/hooks/sized.c \
     libtrace/hooks/slow.c \
     libtrace/hooks/verify.c \
     libtrace/names/catalog.c \

@@ -37,16 +37,31 @@ def print_costs(title: str, ns: Mapping[str, float]) -> None:
     print_table(title, ["", "ns a call", "to the clock reads", "to uftrace"], rows)
 
 
-def tiny_calls(bench: Bench) -> None:
-    def cost_ns(command: Sequence[Word], env: Mapping[str, Word]) -> float:
-        output = bench.run(*command, "20", env=env)
-        discard_profile(bench)
-        return float(output.split()[1])
+def printed_cost_ns(bench: Bench, command: Sequence[Word], env: Mapping[str, Word]) -> float:
+    output = bench.run(*command, "20", env=env)
+    discard_profile(bench)
+    return float(output.split()[1])
 
+
+def tiny_calls(bench: Bench) -> None:
     builds: dict[str, list[str]] = {"tiny": [], "tiny_hooked": [HOOKS], "tiny_gprof": ["-pg"]}
     programs = (bench.compile(name, *flags, WORKLOADS / "tiny_calls.c") for name, flags in builds.items())
-    trials = {name: partial(cost_ns, *recorder) for name, recorder in recorders(bench, *programs).items()}
+    trials = {
+        name: partial(printed_cost_ns, bench, *tool) for name, tool in recorders(bench, *programs).items()
+    }
     print_costs("tiny_calls.c, best round", best_of(9, trials))
+
+
+def kernel_calls(bench: Bench) -> None:
+    plain, hooked = (
+        bench.compile(library, WORKLOADS / "kernel_calls.c", f"-l{library}", "-lgmp", "-lm")
+        for library in ("limbtrace-mpn", "limbtrace-mpn-instrument")
+    )
+    tools = recorders(bench, plain, hooked, plain)
+    del tools["gprof"]
+    tools["uftrace"] = (["uftrace", "record", "--force", "--no-event", "-d", "calls.data", plain], {})
+    trials = {name: partial(printed_cost_ns, bench, *tool) for name, tool in tools.items()}
+    print_costs("kernel_calls.c, best round; uftrace hooks the PLT", best_of(9, trials))
 
 
 def duktape(bench: Bench) -> None:
@@ -82,5 +97,6 @@ def second_thread(bench: Bench) -> None:
 
 def run(bench: Bench) -> None:
     tiny_calls(bench)
+    kernel_calls(bench)
     second_thread(bench)
     duktape(bench)

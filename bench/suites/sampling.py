@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness import SOURCE, WORKLOADS, Bench, Word, print_table
 
-ROUNDS = 5
+ROUNDS = 15
 RATE = "1000"
 GPERFTOOLS = "libprofiler.so.0"
 
@@ -39,7 +39,7 @@ def gperftools_stacks(bench: Bench, program: Word) -> list[tuple[int, bool]]:
 class Tool:
     name: str
     prefix: list[Word]
-    stacks: Callable[[], list[tuple[int, bool]]]
+    stacks: Callable[[], list[tuple[int, bool]]] | None
 
 
 def tools(bench: Bench, program: Word) -> list[Tool]:
@@ -68,6 +68,7 @@ def tools(bench: Bench, program: Word) -> list[Tool]:
         f"CPUPROFILE_FREQUENCY={RATE}",
     ]
     return [
+        Tool("an empty signal handler", ["env", f"LD_PRELOAD={bench.scratch}/sample_floor.so"], None),
         Tool("limbtrace", ours, lambda: limbtrace_stacks(bench)),
         Tool("perf --call-graph dwarf", perf, lambda: perf_stacks(bench)),
         Tool("gperftools", google, lambda: gperftools_stacks(bench, program)),
@@ -88,6 +89,8 @@ def cpu_seconds(bench: Bench, *command: Word) -> float:
 
 
 def describe_recording(bench: Bench, tool: Tool) -> list[object]:
+    if not tool.stacks:
+        return ["", "", ""]
     data = bench.scratch / "samples.data"
     size = sum(path.stat().st_size for path in [data, *data.rglob("*")] if path.is_file())
     stacks = tool.stacks()
@@ -111,19 +114,20 @@ def compare(bench: Bench, title: str, *command: Word) -> None:
         [
             name,
             f"{statistics.median(costs):+.1%}",
-            f"{min(costs):+.1%} to {max(costs):+.1%}",
+            "{0:+.1%} to {2:+.1%}".format(*statistics.quantiles(costs)),
             *recordings[name],
         ]
         for name, costs in ratios.items()
     ]
     print_table(
-        f"Sampling at 1 kHz: {title}", ["Tool", "CPU time", "Range", "Samples", "Reach main", "File"], rows
+        f"Sampling at 1 kHz: {title}",
+        ["Tool", "CPU time", "Middle half", "Samples", "Reach main", "File"],
+        rows,
     )
 
 
 def run(bench: Bench) -> None:
+    bench.compile("sample_floor.so", "-shared", "-fPIC", WORKLOADS / "sample_floor.c")
     pi = bench.compile("pi-stock", SOURCE / "examples" / "pi.c", "-lgmp")
-    compare(bench, "pi to a million places on the system's libgmp", pi, "1000000")
-    script = bench.scratch / "three_rounds.js"
-    script.write_text((WORKLOADS / "test.js").read_text().replace("round < 12", "round < 3"))
-    compare(bench, "Duktape", bench.duktape("duktape"), script)
+    compare(bench, "pi to two million places on the system's libgmp", pi, "2000000")
+    compare(bench, "Duktape", bench.duktape("duktape"), WORKLOADS / "test.js")

@@ -8,6 +8,7 @@
 
 #include "libtrace/hooks/general.h"
 #include "libtrace/hooks/sampled.h"
+#include "libtrace/hooks/sized.h"
 #include "libtrace/stack/timing.h"
 #include "libtrace/tree/durations.h"
 
@@ -196,7 +197,9 @@ static ALWAYS_INLINE bool try_exit_in(enum gate state, struct thread_record *thr
     if (!is_expected_exit(top, hook))
         return false;
     if (UNLIKELY(top->marks > FRAME_NESTED)) {
-        (state == GATE_ADAPTIVE ? exit_sampled : exit_top)(thread->worker);
+        (state == GATE_EXACT                                      ? exit_sized_exact
+         : state == GATE_ADAPTIVE && (top->marks & FRAME_SAMPLED) ? exit_sampled
+                                                                  : exit_sized_untimed)(thread->worker);
     } else if (state == GATE_EXACT) {
         exit_exact(thread, top);
     } else {

@@ -154,12 +154,8 @@ static struct tally_record *size_tally(struct tree *tree, struct edge_record *ed
 
 void count_sizes(struct tree *tree, const struct call_record *call, uint64_t calls)
 {
-    uint64_t first = call->sizes[0], second = call->sizes[1];
-    struct tally_record *tally = size_tally(tree, call->edge, first, second);
+    struct tally_record *tally = size_tally(tree, call->edge, call->sizes[0], call->sizes[1]);
 
-    if (!tally)
-        return;
-    add_unbroken(&tally->values[0], 1);
-    add_unbroken(&tally->values[1], call->ticks * calls);
-    add_unbroken(&tally->values[2], second ? first * second : first);
+    if (tally)
+        add_to_sizes(tally, call, calls);
 }

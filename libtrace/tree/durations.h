@@ -33,6 +33,16 @@ static ALWAYS_INLINE bool count_usual_duration(struct edge_record *edge, uint64_
 /* Counts any call, as that many calls in the histogram. */
 void count_duration(struct tree *tree, const struct call_record *call, uint64_t calls);
 
+static ALWAYS_INLINE void add_to_sizes(struct tally_record *tally, const struct call_record *call,
+                                       uint64_t calls)
+{
+    uint64_t first = call->sizes[0], second = call->sizes[1];
+
+    add_unbroken(&tally->values[0], 1);
+    add_unbroken(&tally->values[1], call->ticks * calls);
+    add_unbroken(&tally->values[2], second ? first * second : first);
+}
+
 void count_sizes(struct tree *tree, const struct call_record *call, uint64_t calls);
 
 /* Makes the edge's extremes and histogram include these lengths. */

@@ -27,11 +27,6 @@ static uint64_t hash_of_function(const void *entry)
     return hash_word(((const struct function_state *)entry)->function);
 }
 
-static uint64_t tally_hash(const struct edge_record *edge, uint64_t first_key, uint64_t second_key)
-{
-    return hash_words((uint64_t)edge + (second_key << 24), first_key);
-}
-
 static uint64_t hash_of_tally(const void *entry)
 {
     const struct tally_record *tally = entry;
@@ -206,20 +201,6 @@ struct edge_key edge_key_of(const struct edge_record *edge, struct edge_record *
                              .function_module = edge->function_module,
                              .hook_module = edge->hook_module,
                              .site_module = edge->site_module};
-}
-
-struct tally_record *tree_find_tally(const struct tree *tree, const struct edge_record *edge,
-                                     enum tally_kind kind, uint64_t first_key, uint64_t second_key)
-{
-    const struct table *table = __atomic_load_n(&tree->tallies, __ATOMIC_RELAXED);
-    struct tally_record *tally;
-
-    FOR_EACH_CANDIDATE (tally, table, tally_hash(edge, first_key, second_key)) {
-        if (tally->edge == edge && tally->keys[0] == first_key && tally->keys[1] == second_key &&
-            tally->kind == kind)
-            return tally;
-    }
-    return NULL;
 }
 
 struct tally_record *tree_tally(struct tree *tree, struct edge_record *edge, enum tally_kind kind,

@@ -52,9 +52,26 @@ struct edge_record *tree_find_edge(const struct tree *tree, const struct edge_ke
 
 struct edge_key edge_key_of(const struct edge_record *edge, struct edge_record *parent);
 
+static inline uint64_t tally_hash(const struct edge_record *edge, uint64_t first_key, uint64_t second_key)
+{
+    return hash_words((uint64_t)edge + (second_key << 24), first_key);
+}
+
 /* NULL if there is none. It may run with signals unblocked. */
-struct tally_record *tree_find_tally(const struct tree *tree, const struct edge_record *edge,
-                                     enum tally_kind kind, uint64_t first_key, uint64_t second_key);
+static inline struct tally_record *tree_find_tally(const struct tree *tree, const struct edge_record *edge,
+                                                   enum tally_kind kind, uint64_t first_key,
+                                                   uint64_t second_key)
+{
+    const struct table *table = __atomic_load_n(&tree->tallies, __ATOMIC_RELAXED);
+    struct tally_record *tally;
+
+    FOR_EACH_CANDIDATE (tally, table, tally_hash(edge, first_key, second_key)) {
+        if (tally->edge == edge && tally->keys[0] == first_key && tally->keys[1] == second_key &&
+            tally->kind == kind)
+            return tally;
+    }
+    return NULL;
+}
 
 /* The same, but creates it. NULL on failure. */
 struct tally_record *tree_tally(struct tree *tree, struct edge_record *edge, enum tally_kind kind,

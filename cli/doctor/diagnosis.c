@@ -119,7 +119,7 @@ static void advise_on_gprof(struct diagnosis *diagnosis, const struct program *p
          "It was built for gprof, which counts calls and estimates their time. For exact times, compile "
          "with " REBUILD ".");
     SUGGEST(diagnosis, "%s", command);
-    SUGGEST(diagnosis, "gprof %s gmon.out", executable);
+    SUGGEST(diagnosis, "limbtrace report --executable %s gmon.out", executable);
 }
 
 static void advise_without_hooks(struct diagnosis *diagnosis, const struct program *program)

@@ -40,6 +40,18 @@ static void warn_of_nameless_code(struct profile *profile)
     }
 }
 
+/* A process that ends within a few of the watcher's rounds tells nothing about whether it works. */
+static uint64_t unexplained_ns(const struct profile *profile)
+{
+    enum { WATCHABLE_NS = 50000000 };
+    uint64_t ns = 0;
+
+    FOR_EACH (struct process, process, profile->processes)
+        if (process->elapsed_ns > WATCHABLE_NS)
+            ns += process->elapsed_ns - MIN(process->total_ns, process->elapsed_ns);
+    return ns;
+}
+
 void warn_of_sample_gaps(struct profile *profile, const struct read_options *options)
 {
     warn_of_nameless_code(profile);
@@ -47,7 +59,7 @@ void warn_of_sample_gaps(struct profile *profile, const struct read_options *opt
         return;
     if (!options->thread)
         warn_of_unsampled_time(profile);
-    if (!profile->sampling.watched_waits && profile->elapsed_ns > profile->figures.total_ns + NOTICEABLE_NS)
+    if (!profile->sampling.watched_waits && unexplained_ns(profile) > NOTICEABLE_NS)
         profile_warn(profile,
                      "the time that threads were blocked is left out\n"
                      "  It needs Linux 5.9, /proc, a program that keeps its user, and no --no-waits.");

@@ -79,14 +79,39 @@ static void check_inherited(char **environment, struct argp_state *state)
     }
 }
 
+/* What an option lacks to have any effect, or NULL. */
+static const char *lacking_for(const char *option, char **environment)
+{
+    static const char *const of_sampler[] = {"rate", "sampler", "no-waits", NULL};
+    bool has_event = environment_value(environment, "LIMBTRACE_EVENT") != NULL;
+    bool samples = has_event || g_strcmp0(environment_value(environment, "LIMBTRACE_MODE"), "sample") == 0 ||
+                   g_strcmp0(environment_value(environment, "LIMBTRACE_SAMPLES"), "1") == 0;
+
+    if (!samples && g_strv_contains(of_sampler, option))
+        return "--mode sample or --samples";
+    return !has_event && strcmp(option, "event-period") == 0 ? "--event" : NULL;
+}
+
+static void name_idle_options(const bool *given, char **environment)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        const char *lacking = given[i] ? lacking_for(settings[i].option, environment) : NULL;
+
+        if (lacking)
+            complain("--%s does nothing without %s", settings[i].option, lacking);
+    }
+}
+
 static error_t parse_setting(int key, char *argument, struct argp_state *state)
 {
     static bool given[G_N_ELEMENTS(settings)];
     char ***environment = state->input;
     size_t index = (size_t)key - FIRST_KEY;
 
-    if (key == ARGP_KEY_END)
+    if (key == ARGP_KEY_END) {
         check_inherited(*environment, state);
+        name_idle_options(given, *environment);
+    }
     if (index >= G_N_ELEMENTS(settings))
         return ARGP_ERR_UNKNOWN;
 

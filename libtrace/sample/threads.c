@@ -84,12 +84,13 @@ static void start_sampling(struct sampled_thread *thread)
                (&(stack_t){.ss_sp = thread->signal_stack, .ss_size = sizeof thread->signal_stack}));
     sources_open(&thread->sources, sampler.settings);
     note_sources(&thread->sources);
-    take_first_counts(thread);
     thread->wait.cpu_ns = 0;
     memory_adopt_stack(&thread->tracer.memory);
-    sampled_thread_change(thread, SAMPLED_RESERVED, SAMPLED_IDLE);
     if (thread->worker)
         watcher_start();
+    /* Last, so that the kernel's time for all this is not the program's. */
+    take_first_counts(thread);
+    sampled_thread_change(thread, SAMPLED_RESERVED, SAMPLED_IDLE);
 }
 
 void sampled_thread_begin(struct sampled_thread *thread)

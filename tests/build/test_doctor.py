@@ -114,6 +114,7 @@ def test_gprof_builds_are_recognised():
     diagnosis = Diagnosis(build(MAIN, "-pg", "./libwork.so"))
     assert diagnosis.row("program")[0] == diagnosis.row("libwork.so")[0] == "gprof"
     assert "gprof cannot see libwork.so" in diagnosis.prose
+    assert diagnosis.commands[-1].startswith("limbtrace report --executable ")
 
     build(WORK + MAIN, "-pg", "-c", output="main.o")
     assert "not linked with it" in Diagnosis(build(Path("main.o"))).prose

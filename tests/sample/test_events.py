@@ -70,3 +70,16 @@ def test_lines_without_samples_say_how_to_get_them(program):
     record(program("shapes.c", "-finstrument-functions"))
     for command in [["report", "--lines"], ["annotate", "main"]]:
         assert "Record with --samples" in limbtrace(*command, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "needed"),
+    [
+        ("--rate=50", "--mode sample"),
+        ("--no-waits", "--mode sample"),
+        ("--samples --event-period=5", "--event"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_named(options, needed):
+    message = limbtrace("record", *options.split(), "--", "true").stderr
+    assert f"{options.split()[-1].split('=')[0]} does nothing without {needed}" in message

@@ -1,7 +1,7 @@
 """Samples land under the right callers, in every thread and child, and stand for the right time."""
 
 import pytest
-from support import BUILD, LIMBTRACE, WORKLOADS, Report, limbtrace, run
+from support import BUILD, LIMBTRACE, WORKLOADS, Report, build, limbtrace, run
 from support.samples import cpu_ms, sample
 
 
@@ -57,6 +57,14 @@ def test_waiting_is_charged_to_the_blocked_stack(program, flags):
     report = sample(program("shapes.c", *flags), "waiting")
     nap = report.contexts["main;waiting;nap"]
     assert nap["off_cpu_ns"] > 150e6 and cpu_ms(nap) < 10
+
+
+def test_processes_too_short_to_be_watched_get_no_warning_about_waiting():
+    brief = build("int main(void) { for (volatile int i = 0; i < 300000; i++); }", output="brief")
+    limbtrace(
+        "record", "--mode", "sample", "--rate", "20000", "--", "sh", "-c", f"{brief}; sleep 0.3; {brief}"
+    )
+    assert "blocked is left out" not in Report("--program", "brief").warnings
 
 
 def test_report_says_when_waiting_is_left_out(program):

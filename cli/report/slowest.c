@@ -58,6 +58,18 @@ static bool only_wraps(const struct report *report, const struct call *outer)
     return false;
 }
 
+/* Whether the call is nine tenths of a listed one that it recursed from. A call that only follows another
+ * starts a whole duration later. */
+static bool only_repeats(const struct report *report, const struct call *inner)
+{
+    FOR_EACH (struct call, outer, report->profile->slowest)
+        if (outer->context == inner->context && outer->thread == inner->thread &&
+            inner->ns >= outer->ns / 10 * 9 && inner->start_realtime_ns > outer->start_realtime_ns &&
+            inner->start_realtime_ns - outer->start_realtime_ns < outer->ns / 2)
+            return true;
+    return false;
+}
+
 bool view_slowest(struct report *report, G_GNUC_UNUSED GError **error)
 {
     const struct profile *profile = report->profile;
@@ -72,7 +84,7 @@ bool view_slowest(struct report *report, G_GNUC_UNUSED GError **error)
             continue;
         wanted++;
         if (report_has_room(report, table, TEXT_ROWS, call->ns, profile->figures.total_ns) &&
-            !(report_is_abridged(report) && only_wraps(report, call)))
+            !(report_is_abridged(report) && (only_wraps(report, call) || only_repeats(report, call))))
             add_call(report, table, call, run_start_ns);
     }
     report_table(report, "slowest", table, wanted - table->row_count);

@@ -48,6 +48,14 @@ def test_a_call_that_only_wraps_a_slow_one_is_left_to_that_one_s_path():
     assert len(json_report("--slowest")["slowest"]) == 3
 
 
+def test_one_deep_recursion_takes_one_row_of_the_slowest_calls():
+    source = """#include <unistd.h>
+    void up(int n); void down(int n) { if (n) up(n - 1); else usleep(200000); } void up(int n) { down(n); }
+    int main(void) { up(10); up(10); }"""
+    record(build(source, *INSTRUMENT))
+    assert limbtrace("report", "--slowest").stdout.count("up < main") == 2
+
+
 def test_inlined_calls_are_marked_and_can_be_folded(profile):
     assert f"inlined at sample.c:{line_of('site: inlined')}" in row_with(
         text_report("--tree", profile), "tick"

@@ -1,8 +1,6 @@
 """Time, memory and file size follow the contexts and threads, and not the calls."""
 
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from harness import WORKLOADS, Bench, print_table
@@ -11,14 +9,12 @@ from harness import WORKLOADS, Bench, print_table
 def measure(bench: Bench, program: Path, *arguments: int) -> list[object]:
     """Processor seconds, peak resident MB and file MB of one recording."""
     profile = bench.scratch / "growth.data"
-    command = [str(program), *map(str, arguments)]
-    child = subprocess.Popen(command, env={"LIMBTRACE_OUT": str(profile)}, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        raise SystemExit(f"{' '.join(command)} failed")
+    timer = ["time", "--output=usage", "--format=%U %S %M"]
+    bench.run(*timer, program, *map(str, arguments), env={"LIMBTRACE_OUT": profile})
+    user, system, peak_kb = map(float, (bench.scratch / "usage").read_text().split())
     file_bytes = sum(path.stat().st_size for path in profile.glob("*/*.process"))
     shutil.rmtree(profile)
-    return [usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3, file_bytes / 1e6]
+    return [user + system, peak_kb / 1e3, file_bytes / 1e6]
 
 
 def run(bench: Bench) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import SOURCE, WORKLOADS, Bench, Word, print_table
 
-ROUNDS = 5
+ROUNDS = 11
 FAT_GMP = Path(os.environ.get("FAT_GMP", SOURCE / "build-fat-gmp")) / "lib"
 
 

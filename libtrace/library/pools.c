@@ -144,10 +144,9 @@ struct probe *probe_find(uint64_t first_key, uint64_t second_key)
     return NULL;
 }
 
-/* XGETBV can say which registers are in use on every processor that has AVX-512. */
 static uint8_t way_to_find_vectors(void)
 {
-    enum { SAVES_XMM_AND_YMM = 6, HAS_XINUSE = 4 };
+    enum { SAVES_ZMM = 0xe0, SAVES_XMM_AND_YMM = 6, HAS_XINUSE = 4 };
     unsigned eax, ebx, ecx, edx;
 
     __cpuid(1, eax, ebx, ecx, edx);
@@ -156,8 +155,16 @@ static uint8_t way_to_find_vectors(void)
     __asm__("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
     if ((eax & SAVES_XMM_AND_YMM) != SAVES_XMM_AND_YMM)
         return VECTORS_NARROW;
+
+    uint8_t by_content = (eax & SAVES_ZMM) == SAVES_ZMM ? VECTORS_BY_ZMM_CONTENT : VECTORS_BY_YMM_CONTENT;
+
+    /* On Zen 5 xgetbv takes 17 ns. On some of Intel's processors, touching a ZMM register lowers the clock.
+     */
+    __cpuid(0, eax, ebx, ecx, edx);
+    if (ebx == signature_AMD_ebx)
+        return by_content;
     __cpuid_count(0xd, 1, eax, ebx, ecx, edx);
-    return eax & HAS_XINUSE ? VECTORS_BY_XGETBV : VECTORS_BY_CONTENT;
+    return eax & HAS_XINUSE ? VECTORS_BY_XGETBV : by_content;
 }
 
 struct probe *probe_add(const struct probe *description)

@@ -69,6 +69,15 @@
         .cfi_restore_state
 .endm
 
+.macro OR_INTO_15 or, vector, vector_count
+        \or     %\vector\()0, %\vector\()1, %\vector\()15
+        .irp    number, 2, 3, 4, 5, 6, 7
+        .if     \number < \vector_count
+        \or     %\vector\number, %\vector\()15, %\vector\()15
+        .endif
+        .endr
+.endm
+
 /* Defines name, which calls function and keeps every register that can hold an argument or a result. It
  * returns function's result in r11 and r10. The stack need not be aligned. The wide registers are touched only
  * when they are in use, since using them slows the code that follows. The runtime leaves the x87 stack alone. */
@@ -96,10 +105,16 @@
 .Lxmm\@:
         CALL_AND_RETURN \function, movaps, xmm, 16, \vector_count
 .Lby_content\@:
-        vorps   %ymm0, %ymm1, %ymm15
-        .irp    number, 2, 3, 4, 5, 6, 7
-        vorps   %ymm\number, %ymm15, %ymm15
-        .endr
+        cmpb    $VECTORS_BY_ZMM_CONTENT, trampoline_vectors(%rip)
+        je      .Lby_zmm_content\@
+        OR_INTO_15 vorps, ymm, \vector_count
+        jmp     .Ltest_ymm\@
+.Lby_zmm_content\@:
+        OR_INTO_15 vporq, zmm, \vector_count
+        vextracti64x4 $1, %zmm15, %ymm14
+        vptest  %ymm14, %ymm14
+        jnz     .Lzmm\@
+.Ltest_ymm\@:
         vextractf128 $1, %ymm15, %xmm15
         vptest  %xmm15, %xmm15
         jnz     .Lymm\@

@@ -19,7 +19,8 @@
 /* How the trampolines learn which vector registers may hold arguments. */
 #define VECTORS_NARROW 0
 #define VECTORS_BY_XGETBV 1
-#define VECTORS_BY_CONTENT 2
+#define VECTORS_BY_YMM_CONTENT 2
+#define VECTORS_BY_ZMM_CONTENT 3
 
 #ifndef __ASSEMBLER__
 

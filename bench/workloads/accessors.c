@@ -5,7 +5,7 @@
 
 #define NOINLINE __attribute__((noinline))
 
-enum { LENGTH = 1000, ROUNDS = 5000 };
+enum { LENGTH = 1000, ROUNDS = 50000 };
 
 static unsigned left[LENGTH], right[LENGTH];
 static volatile unsigned long sink, modulus = 1000000007;

@@ -24,7 +24,8 @@ MAN_PAGES = packaging/man/pages
 if BUILD_MAN_PAGES
 noinst_DATA += $(MAN_PAGES)/limbtrace.1
 
-$(MAN_PAGES)/limbtrace.1: limbtrace$(EXEEXT) packaging/man/write-pages packaging/man/limbtrace.h2m
+$(MAN_PAGES)/limbtrace.1: limbtrace$(EXEEXT) packaging/man/write-pages packaging/man/limbtrace.h2m \
+    scripts/limbtrace-compare-revisions
 	$(AM_V_GEN)HELP2MAN='$(HELP2MAN)' $(srcdir)/packaging/man/write-pages ./limbtrace$(EXEEXT) $(@D) '$(manualdir)'
 
 install-man-pages: $(MAN_PAGES)/limbtrace.1

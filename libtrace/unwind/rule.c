@@ -188,6 +188,16 @@ static bool run_to(struct machine *machine, const uint8_t *end, uint64_t address
     return true;
 }
 
+/* gcc puts a nop, which never runs, before a landing pad that begins a cold part, and describes the frame
+ * only after it. It splits functions that way on x86-64 alone. */
+static uint64_t first_real_instruction(uint64_t start)
+{
+#ifdef __x86_64__
+    start += *(const uint8_t *)start == 0x90;
+#endif
+    return start;
+}
+
 bool rule_at(const struct description *description, uint64_t address, struct rule *rule)
 {
     struct machine machine;
@@ -206,7 +216,7 @@ bool rule_at(const struct description *description, uint64_t address, struct rul
 
     machine.initial = rule->row;
     machine.at = description->program;
-    if (!run_to(&machine, description->program_end, description->start))
+    if (!run_to(&machine, description->program_end, first_real_instruction(description->start)))
         return false;
 
     const struct recipe *at_entry = &machine.initial.frame_address, *at_start = &rule->row.frame_address;

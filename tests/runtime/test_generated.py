@@ -21,7 +21,8 @@ BUILDS = [
     ("clang", "-Os", "-fno-omit-frame-pointer"),
     ("gcc", "-Os", "-flto", "-D_FORTIFY_SOURCE=2"),
 ]
-SEEDS = range(int(os.environ.get("TEST_SEEDS", len(BUILDS))))
+COLD_PART_BEGINS_WITH_NOP = 82
+SEEDS = sorted({*range(int(os.environ.get("TEST_SEEDS", len(BUILDS)))), COLD_PART_BEGINS_WITH_NOP})
 
 
 def statement(rng, index, kinds, jumps_are_seen):

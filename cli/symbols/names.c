@@ -26,8 +26,8 @@ static bool marks_clone(const char *word)
 /* Our kernels' paths, and what the target_clones attribute appends. */
 static bool marks_variant(const char *word)
 {
-    static const char *const patterns[] = {"generic", "x86_64", "adx",  "avx*",   "ifma",   "default", "sse*",
-                                           "ssse3",   "fma",    "bmi*", "arch_*", "popcnt", NULL};
+    static const char *const patterns[] = {"generic", "x86_64", "adx",  "avx*",   "default", "sse*",
+                                           "ssse3",   "fma",    "bmi*", "arch_*", "popcnt",  NULL};
 
     return matches_any(patterns, word);
 }

@@ -44,7 +44,7 @@ struct gmp_name gmp_name_of(const char *symbol)
 {
     static const char processors[] = "x86_64 fat k8 k10 bd# bt# bobcat zen zen# pentium4 core2 corei* atom "
                                      "silvermont goldmont nano skylake ";
-    static const char paths[] = "generic x86_64 adx avx* ";
+    static const char paths[] = "generic x86_64 adx avx* ifma ";
     const char *start = without_prefix(symbol);
 
     for (const char *mark = string_after(symbol, "__gmpn_"); mark && *mark; mark++) {

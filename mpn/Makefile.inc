@@ -40,6 +40,7 @@ MPN_M4 = \
     mpn/x86_64/avx2/popcount.asm \
     mpn/x86_64/avx2/shift.asm \
     mpn/x86_64/ifma/gate.m4 \
+    mpn/x86_64/ifma/add_n.asm \
     mpn/x86_64/ifma/digits.m4 \
     mpn/x86_64/ifma/columns.m4 \
     mpn/x86_64/ifma/mul.asm \

@@ -51,7 +51,12 @@ typedef struct {
     X(gcd_22, GCD_OF_PAIRS, INTERNAL, adx)
 
 /* X(name): the kernels above that have the path ifma as well, for the sizes at which it wins. */
-#define MPN_IFMA_KERNELS(X) X(mul_basecase) X(sqr_basecase) X(mullo_basecase) X(redc_1) X(redc_2)
+/* clang-format off */
+#define MPN_IFMA_KERNELS(X)                                               \
+    X(mul_basecase) X(sqr_basecase) X(mullo_basecase) X(redc_1) X(redc_2) \
+    X(add_n) X(add_nc) X(sub_n) X(sub_nc)                                 \
+    X(rsh1add_n) X(rsh1add_nc) X(rsh1sub_n) X(rsh1sub_nc)
+/* clang-format on */
 
 /* X(name, audience): the functions that have only that path, and leave every other call to GMP. */
 #define MPN_TAKEOVERS(X)    \

@@ -30,7 +30,7 @@ static unsigned runnable_paths(void)
         paths |= 1U << PATH_avx2;
     if (CPU_FEATURE_ACTIVE(AVX512_IFMA) && CPU_FEATURE_ACTIVE(AVX512_VBMI) && CPU_FEATURE_ACTIVE(AVX512F) &&
         CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL) &&
-        CPU_FEATURE_ACTIVE(BMI2))
+        CPU_FEATURE_ACTIVE(AVX512_VBMI2) && CPU_FEATURE_ACTIVE(BMI2))
         paths |= 1U << PATH_ifma;
 #endif
     return paths;

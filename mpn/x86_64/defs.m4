@@ -93,41 +93,74 @@ FOR(`_offset', 0, 3, `$3(_offset)')
         jnz     L($1_loop)
 L($1_done):')
 
-dnl  CARRY_LOOP(n, `pointer...', `START', `STEP', `FINISH' [, `PAUSE' [, `EIGHT']]) runs START, then
+dnl  CARRY_LOOP(straight, n, `pointer...', `START', `STEP', `FINISH' [, `PAUSE' [, `EIGHT']]) runs START, then
 dnl  STEP(offset) for n >= 1 limbs from the bottom up, then FINISH(last offset), which must not fall through.
 dnl  EIGHT is a faster way to do steps 0 to 7. The loop changes n and r11, keeps CF from START to FINISH, and
 dnl  destroys OF only right after PAUSE(offset).
-dnl  Up to eight limbs, and what the loop leaves over, run in straight code with a way out after each.
+dnl  Each size up to `straight', which is 8, 16 or 24, has code of its own: a short call's time goes into
+dnl  branches. Their order was chosen by measurement.
 define(`CARRY_LOOP', `SHORT_CARRY_LOOP($@)
-        _LONG_LOOP($@)')
+        LONG_CARRY_LOOP(shift($@))')
 
-dnl  SHORT_CARRY_LOOP leaves r11 alone, and goes on to the code after it if n > 8. LONG_CARRY_LOOP needs n > 8.
-define(`SHORT_CARRY_LOOP', `cmp $(8), $1
-        ja      L(many)
-        sub     $(4), DWORD($1)
-        ja      L(five)
-        add     $(4), DWORD($1)
-        $3
-        _LAST_LIMBS($1, `$4', `$5', `$6', 0, 3)
+dnl  SHORT_CARRY_LOOP leaves r11 alone, and goes on to the code after it if n > straight.
+define(`SHORT_CARRY_LOOP', `pushdef(`_EXACTLY', `_STRAIGHT($'`1, `$4', `$5', `$6', `$7')')
+        cmp     $(5), $2
+        ja      L(six)
+        cmp     $(4), DWORD($2)
+        jne     L(not_four)
+        _EXACTLY(4)
         .p2align 6
-L(five):
-        $3
-FOR(`_offset', 0, 3, `$4(_offset)')
-        _LAST_LIMBS($1, `$4', `$5', `$6', 4, 7)
-        _FINISHES(`$5', 6, 4)
-        _FINISHES(`$5', 2, 0)
+L(not_four):
+        jb      L(few)
+        _EXACTLY(5)
         .p2align 6
+L(few):
+        _AROUND($2, 2)
+        .p2align 6
+L(six):
+        cmp     $(8), $2
+        ja      L(IF($1 > 8, above8, many))
+        je      L(exactly8)
+        cmp     $(6), DWORD($2)
+        ja      L(exactly7)
+        _EXACTLY(6)
+        _LABELLED(7)
+        _LABELLED(8)
+FOR(`_group', 3, $1 / 4, `_FOUR_SIZES($2, eval(4 * _group), $1)')
+popdef(`_EXACTLY').p2align 6
 L(many):')
 
-define(`LONG_CARRY_LOOP', `pushdef(`_FINISH', `long_finish')_LONG_LOOP($@)
-        _FINISHES(`$5', 6, 0)popdef(`_FINISH')')
+dnl  _FOUR_SIZES(n, the largest of them, straight)
+define(`_FOUR_SIZES', `.p2align 6
+L(above`'eval($2 - 4)):
+IF($2 + 4 == $3, `cmp $($3), $1
+        ja      L(many)')
+        cmp     $($2), $1
+        IF($2 < $3, `ja L(above$2)')
+        je      L(exactly$2)
+        _AROUND($1, eval($2 - 2))
+        _LABELLED($2)')
 
-define(`_FINISH', `finish')
-define(`_FINISHES', `FOR_DOWN(`_last', $2, $3, `.p2align 4
-L(_FINISH`'_last):
-        $1(_last)')')
+dnl  _AROUND(n, size) has the code for that size and its two neighbours.
+define(`_AROUND', `cmp $($2), DWORD($1)
+        ja      L(exactly`'incr($2))
+        je      L(exactly$2)
+        _EXACTLY(decr($2))
+        _LABELLED($2)
+        _LABELLED(incr($2))')
 
-define(`_LONG_LOOP', `lea -1($1), %r11
+define(`_LABELLED', `.p2align 6
+L(exactly$1):
+        _EXACTLY($1)')
+
+define(`_STRAIGHT', `$2
+FOR(`_offset', 0, $1 - 1, `$3(_offset)')
+        ifelse(`$5', , , `$5(decr($1))')
+        $4(decr($1))')
+
+dnl  LONG_CARRY_LOOP needs n > 8. What the loop leaves over runs in straight code with a way out after each limb.
+dnl  A count of 0 never comes down to 0, and so stands for 8.
+define(`LONG_CARRY_LOOP', `lea -1($1), %r11
         and     $(7), DWORD($1)
         shr     $(3), %r11
         $3
@@ -137,15 +170,14 @@ L(eight):
         ADVANCE(8, $2)
         dec     %r11
         jnz     L(eight)
-        _LAST_LIMBS($1, `$4', `$5', `$6', 0, 7)')
-
-dnl  A count of 0 never comes down to 0, and so stands for 8.
-define(`_LAST_LIMBS', `FOR(`_offset', $5, $6, `$2(_offset)
-        ifelse(`$4', , , `$4(_offset)')
-        IF(_offset < $6, `dec DWORD($1)
-        jz      L(_FINISH`'_offset)')')
-IF($6 == 3, `L(finish3):')
-        $3($6)')
+FOR(`_offset', 0, 7, `$4(_offset)
+        ifelse(`$6', , , `$6(_offset)')
+        IF(_offset < 7, `dec DWORD($1)
+        jz      L(finish`'_offset)')')
+        $5(7)
+FOR_DOWN(`_last', 6, 0, `.p2align 4
+L(finish`'_last):
+        $5(_last)')')
 
 dnl  BRANCH(`text') holds code that ends in KERNEL_RETURN. What it saves does not concern the code below it.
 define(`BRANCH', `.cfi_remember_state

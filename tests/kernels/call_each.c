@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* At these sizes no kernel changes its path. */
-enum { FEWEST_LIMBS = 16, MAX_LIMBS = 20, FEWEST_CALLS = 1000 };
+enum { FEWEST_LIMBS = 48, MAX_LIMBS = 52, FEWEST_CALLS = 1000 };
 
 #define DECLARE_ENTRY(name, signature, audience, tuned) MPN_##signature(MPN_PROTOTYPE, __gmpn_##name)
 MPN_KERNELS(DECLARE_ENTRY)

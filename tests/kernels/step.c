@@ -15,9 +15,6 @@
 
 enum { MAX_LIMBS = 80, MAX_LIBRARY_BYTES = 1 << 20 };
 
-/* A step is slow, and only the reductions have code that smaller operands do not reach. */
-enum { ENOUGH_LIMBS = 27 };
-
 static struct dl_find_object library;
 static bool checked[MAX_LIBRARY_BYTES];
 
@@ -71,6 +68,18 @@ static void step_through(any_kernel_t kernel, const struct shape *shape, long n,
         witnessed_call(kernel, &call, single_step);
 }
 
+/* A step is slow, so leave out the sizes at which a kernel only repeats itself. */
+static long enough_limbs(const struct shape *shape, const char *path)
+{
+    if (strcmp(path, "ifma") == 0)
+        return (shape->traits & (QUADRATIC | CONSUMES_U)) == QUADRATIC ? 20 : MAX_LIMBS;
+    if (shape->traits & CONSUMES_U)
+        return 19;
+    if (strstr(shape->name, "rsh1"))
+        return 32;
+    return strstr(shape->name, "add") || strstr(shape->name, "sub") || strstr(shape->name, "lsh") ? 24 : 17;
+}
+
 int main(int argc, char **argv)
 {
     void *handle = argc > 3 && dlopen("libgmp.so.10", RTLD_NOW) ? dlopen(argv[1], RTLD_NOW) : NULL;
@@ -90,7 +99,7 @@ int main(int argc, char **argv)
         for (char **size = argv + 3; *size && (!fixed_size(shape) || size < argv + 5); size++) {
             long n = strtol(*size, NULL, 10);
 
-            if (n > ENOUGH_LIMBS && !(shape->traits & CONSUMES_U))
+            if (n > enough_limbs(shape, argv[2]))
                 continue;
             step_through(kernel, shape, n, 1, true);
             if (strchr(shape->arguments, 'm'))

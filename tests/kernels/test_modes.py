@@ -70,7 +70,7 @@ def test_kernel_that_loses_a_hook_is_noticed(hook):
 )
 def test_libunwind_finds_the_caller_from_every_instruction(library):
     on_path("adx"), on_path("avx2")
-    unreached = check_libunwind(library, range(1, 18))
+    unreached = check_libunwind(library, range(1, 33))
     rare_corrections = re.compile(r"\w+(divrem_1|gcd_22)")
     assert "\n".join(line for line in sorted(unreached) if not rare_corrections.match(line)) == ""
 

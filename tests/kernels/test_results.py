@@ -5,6 +5,7 @@ import re
 import pytest
 from support import need, run
 from support.kernels import (
+    ALL_IFMA_LIMBS,
     COMPARE,
     CONFIGURED,
     HAS_ASSEMBLY,
@@ -32,7 +33,7 @@ def test_kernels_equal_gmp_and_their_twins_at_every_size(path):
 
 @pytest.mark.parametrize("path", PATHS)
 def test_forced_path_runs_with_one_enter_and_one_exit_for_each_call(path):
-    comparison = Comparison(INSTRUMENTED, "instrument", 26, env=on_path(path))
+    comparison = Comparison(INSTRUMENTED, "instrument", ALL_IFMA_LIMBS, env=on_path(path))
     assert comparison.paths == forced_paths(path)
     assert comparison.warnings == ""
 
@@ -68,7 +69,8 @@ def test_each_processor_gets_the_paths_that_it_can_run(processor, paths):
 @needs_assembly
 def test_processor_without_ifma_leaves_the_takeovers_to_gmp():
     comparison = Comparison(INSTRUMENTED, "instrument", 14, *IFMA_FUNCTIONS, program=emulated("Broadwell"))
-    assert comparison.paths == dict.fromkeys(IFMA_FUNCTIONS, "adx") | dict.fromkeys(TAKEOVERS, "-")
+    assert {comparison.paths[name] for name in TAKEOVERS} == {"-"}
+    assert comparison.ifma_sizes == {}
 
 
 @needs_assembly

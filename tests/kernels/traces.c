@@ -13,7 +13,8 @@
 #include <string.h>
 #include <ucontext.h>
 
-enum { MAX_LIMBS = 80, MAX_STEPS = 1 << 15, MAX_LIBRARY_BYTES = 1 << 20, REACHED = 1 << REG_RIP };
+enum { LONG_LIMBS = 32, MAX_LIMBS = 80 };
+enum { MAX_STEPS = 1 << 15, MAX_LIBRARY_BYTES = 1 << 20, REACHED = 1 << REG_RIP };
 enum operands { RANDOM, ONES, SPARSE, OPERAND_SETS };
 
 static const char *const register_names[REG_RIP] = {"r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15",
@@ -63,7 +64,8 @@ static void compare_traces(any_kernel_t body, const struct shape *shape, long n)
 {
     static limb_t r[2 * MAX_LIMBS], u[2 * MAX_LIMBS], v[2 * MAX_LIMBS];
 
-    for (operands = RANDOM; operands < OPERAND_SETS; operands++) {
+    /* Steps are slow, and long operands run no other kind of code. */
+    for (operands = RANDOM; operands < (n < LONG_LIMBS ? OPERAND_SETS : SPARSE); operands++) {
         struct call call = {.shape = shape, .n = n, .m = n, .r = r, .u = u, .v = v, .limb = next_limb()};
 
         for (int i = 0; i < 2 * MAX_LIMBS; i++) {

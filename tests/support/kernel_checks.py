@@ -5,11 +5,12 @@ from pathlib import Path
 
 from support import WORKLOADS, build, need, run
 from support.kernels import (
+    ALL_IFMA_LIMBS,
     FOLDER,
     HAS_ASSEMBLY,
-    IFMA_FUNCTIONS,
     IFMA_SIZES,
     PATHS,
+    TAKEOVERS,
     WITNESS,
     Comparison,
     build_driver,
@@ -83,9 +84,9 @@ def check_gprof_build(mode):
         calls = {name: count for name, count in gprof_calls(program).items() if name.startswith("__gmpn_")}
         assert calls == {f"__gmpn_{name}__{paths[name]}": count for name, count in counts.items()}
         if path != "generic":
-            assert Comparison(shared, mode, 18, env=on_path(path)).paths == paths
+            assert Comparison(shared, mode, ALL_IFMA_LIMBS, env=on_path(path)).paths == paths
     if not why_not("ifma"):
-        assert set(Comparison(shared, mode, 18, *IFMA_FUNCTIONS).paths.values()) == {"ifma"}
+        assert set(Comparison(shared, mode, 18, *TAKEOVERS).paths.values()) == {"ifma"}
         check_libunwind_on_ifma(shared)
     if HAS_ASSEMBLY and mode == "gprof":
         check_libunwind(shared, [3, 9])

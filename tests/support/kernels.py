@@ -21,10 +21,15 @@ TUNED_PATHS = dict(re.findall(r"^ +X\((\w+), \w+, [A-Z]+, (\w+)\)", KERNEL_LISTS
 TAKEOVERS = re.findall(r"^ +X\((\w+), [A-Z]+\)", KERNEL_LISTS, re.M)
 IFMA_KERNELS = re.findall(r"X\((\w+)\)", KERNEL_LISTS.partition("#define MPN_IFMA_KERNELS")[2])
 IFMA_FUNCTIONS = IFMA_KERNELS + TAKEOVERS
+# A size at which each of them uses IFMA.
+ALL_IFMA_LIMBS = 48
 # A size for each number of vectors that the reduction keeps in registers.
 IFMA_SIZES = [12, 16, 20, 27, 33, 40, 46, 53, 59, 66, 72]
 PATH_FEATURES = {"generic": set(), "x86_64": set(), "adx": {"adx", "bmi2"}, "avx2": {"avx2", "popcnt"}}
-PATH_FEATURES["ifma"] = {"bmi2", *(f"avx512{name}" for name in ("f", "bw", "dq", "vl", "vbmi", "ifma"))}
+PATH_FEATURES["ifma"] = {
+    "bmi2",
+    *(f"avx512{name}" for name in ("f", "bw", "dq", "vl", "vbmi", "_vbmi2", "ifma")),
+}
 PATHS = list(PATH_FEATURES)
 
 needs_assembly = pytest.mark.skipif(not HAS_ASSEMBLY, reason="this build has no assembly kernels")
@@ -55,7 +60,7 @@ def kernels_on(path):
 
 
 def expected_paths(*allowed):
-    """The path of each kernel when these are allowed, the last as a fallback, at a size that suits IFMA."""
+    """The path of each kernel when these are allowed, the last as a fallback, at ALL_IFMA_LIMBS."""
     paths = {name: tuned if tuned in allowed else allowed[-1] for name, tuned in TUNED_PATHS.items()}
     return paths | {name: "ifma" for name in IFMA_KERNELS if "ifma" in allowed}
 

@@ -18,6 +18,29 @@ FOR(`k', 0, $1 - 1, `adc LIMB(tp, $1 + k), W(k)')
         setc    %al
         KERNEL_RETURN')')
 
+dnl  A window of more than eight limbs takes the registers of rp, inverse and tp, which wait on the stack.
+define(`WIDE_REDUCTION', `BRANCH(`SAVE_WINDOW(8)
+        KERNEL_RESERVE(32)
+        mov     rp, (%rsp)
+        mov     tp, 8(%rsp)
+        mov     inverse, 16(%rsp)
+        movl    $($1), 24(%rsp)
+pushdef(`inverse', 16(%rsp))
+        LOAD_WINDOW($1, tp, 0)
+        .p2align 4
+L(wide$1):
+        QUOTIENT_ROW($1)
+        decl    24(%rsp)
+        jnz     L(wide$1)
+popdef(`inverse')
+        mov     (%rsp), %rcx
+        mov     8(%rsp), %rdx
+        xor     %eax, %eax
+FOR(`k', 0, $1 - 1, `adc LIMB(%rdx, $1 + k), W(k)')
+        STORE_WINDOW($1, %rcx, 0)
+        setc    %al
+        KERNEL_RETURN')')
+
 dnl  STRIP(name, width) moves tp on by its width.
 define(`STRIP', `LOAD_WINDOW($2, tp, 0)
         mov     $(-$2), i
@@ -44,18 +67,18 @@ define(`JOIN_STEP', `mov LIMB(tp, $1), out
 dnl  REDC(name, `code that fetches the inverse')
 define(`REDC', `
 REGISTERS(`rp', %rdi, `tp', %rsi, `mp', %r9, `n', %rcx, `inverse', %r8, `low', %rax, `out', %rcx,
-          `WINDOW', `%r10, %r11, %rbx, %rbp, %r12, %r13, %r14, %r15')
+          `WINDOW', `%r10, %r11, %rbx, %rbp, %r12, %r13, %r14, %r15, %rdi, %r8, %rsi')
 ENTRY($1, n)
 BODY($1, adx, 5, n)
         $2
         mov     %rdx, mp
-        cmp     $(8), n
+        cmp     $(11), n
         ja      L(large)
-        CASE_ADDRESS(whole, n, %rax, 1, 8)
+        CASE_ADDRESS(whole, n, %rax, 1, 11)
         notrack jmp *n
-FOR(`size', 1, 8, `.p2align 4
+FOR(`size', 1, 11, `.p2align 4
 L(whole`'size):
-        WHOLE_REDUCTION(size)')
+        IF(size <= 8, `WHOLE_REDUCTION(size)', `WIDE_REDUCTION(size)')')
 
 REASSIGN(`i', %rdi, `total_limbs', `64(%rsp)', `mp_end', `72(%rsp)', `result', `80(%rsp)', `tp_middle', `88(%rsp)')
 L(large):

@@ -1,8 +1,30 @@
 dnl  mp_limb_t mpn_rsh1add_n(rp, up, vp, n) and its kin: see baseline/rsh1add_n.asm.
-dnl  Each step sums a limb and finishes the one below it, with shifts that leave the flags alone.
+dnl  Short operands are summed a few limbs at a time and halved with rcr, which takes the fewest instructions.
+dnl  For long ones a step sums a limb and finishes the one below it, with shifts that leave the flags alone.
 
 REGISTERS(`rp', %rdi, `up', %rsi, `vp', %rdx, `n', %rcx, `carry_in', %r8, `half', %r8, `sum', %r9,
-          `joined', %r10, `one', %rax, `lowest', `-8(%rsp)')
+          `joined', %r10, `one', %rax, `top_place', %rbx, `lowest', `-8(%rsp)')
+
+define(`HELD', `PICK(($1) % 5, %r9, %r10, %r11, %rcx, %r8)')
+
+dnl  ROTATE_DOWN(top offset, bottom offset) halves and stores those sums, from CF and into it.
+define(`ROTATE_DOWN', `FOR_DOWN(`k', $1, $2, `rcr HELD(k)')
+FOR(`k', $2, $1, `mov HELD(k), LIMB(rp, k)')')
+
+dnl  When every register holds a sum, the four lowest are finished, while the carry waits in rax. The first time,
+dnl  the bit that falls out of them takes its place, as bit 31.
+define(`MAKE_ROOM', `adc %rax, %rax
+        bt      $(0), HELD($1 - 1)
+        ROTATE_DOWN($1 - 2, $1 - 5)
+        IF($1 == 5, `rcr %eax', `shr %rax')')
+
+define(`HOLD_STEP', `IF($1 > 1 && $1 % 4 == 1, `MAKE_ROOM($1)')
+        mov     LIMB(up, $1), HELD($1)
+        COMBINE LIMB(vp, $1), HELD($1)')
+
+define(`HOLD_FINISH', `ROTATE_DOWN($1, IF($1 < 5, 0, ($1 - 1) / 4 * 4))
+        IF($1 < 5, `setc %al', `shr $(31), %eax')
+        KERNEL_RETURN')
 
 define(`HALVE_START', `mov (up), sum
         TAKE_CARRY(ARGUMENTS)
@@ -28,19 +50,12 @@ define(`HALVE_TOP', `adc half, half
 
 dnl  RSH1ADD_N(name, instruction, argument_count)
 define(`RSH1ADD_N', `define(`COMBINE', $2)define(`ARGUMENTS', $3)
-ENTRY($1)
+ENTRY($1, n)
 BODY($1, adx, $3, n)
-REASSIGN(`top_place', %r11)
+        SHORT_CARRY_LOOP(24, n, , `TAKE_CARRY($3)', `HOLD_STEP', `HOLD_FINISH')
         dec     n
-        jz      L(single)
-        SHORT_CARRY_LOOP(n, `rp, up, vp', `HALVE_START', `HALVE_STEP', `HALVE_TOP')
-        BRANCH(`KERNEL_SAVE(%rbx)
-REASSIGN(`top_place', %rbx)
+        KERNEL_SAVE(top_place)
         LONG_CARRY_LOOP(n, `rp, up, vp', `HALVE_START', `HALVE_STEP', `HALVE_TOP')')
-REASSIGN(`top_place', %r11)
-L(single):
-        HALVE_START
-        HALVE_TOP(-1)')
 
 RSH1ADD_N(rsh1add_n, adc, 4)
 RSH1ADD_N(rsh1add_nc, adc, 5)

@@ -25,9 +25,9 @@ define(`RETURN_CARRY', `setc %al
 
 dnl  ADD_N(name, instruction, argument_count)
 define(`ADD_N', `define(`COMBINE', $2)
-ENTRY($1)
+ENTRY($1, n)
 BODY($1, x86_64, $3, n)
-        CARRY_LOOP(n, `rp, up, vp', `TAKE_CARRY($3)', `COMBINE_STEP', `RETURN_CARRY', , `COMBINE_EIGHT')')
+        CARRY_LOOP(16, n, `rp, up, vp', `TAKE_CARRY($3)', `COMBINE_STEP', `RETURN_CARRY', , `COMBINE_EIGHT')')
 
 ADD_N(add_n, adc, 4)
 ADD_N(add_nc, adc, 5)

@@ -78,7 +78,7 @@ define(`RECIPROCAL', `mov d, %rax
         add     d, %rax
         sbb     %rdx, inverse')
 
-dnl  DIVREM_1(name, argument_count)
+dnl  DIVREM_1(name, argument_count). A top limb below d needs no step: it is the first remainder.
 define(`DIVREM_1', `
 ENTRY($1)
 BODY($1, x86_64, $2, %rcx)
@@ -87,11 +87,16 @@ BODY($1, x86_64, $2, %rcx)
         mov     %rcx, n
         bsr     d, %rcx
         xor     $(63), bits
+        mov     d, remainder
         shl     %cl, d
         IF($2 == 5, `RECIPROCAL')
-        xor     DWORD(remainder), DWORD(remainder)
         test    n, n
-        jz      L(fraction)
+        jz      L(empty)
+        mov     LIMB(up, -1, n), low
+        cmp     remainder, low
+        jb      L(small_top)
+        xor     DWORD(remainder), DWORD(remainder)
+L(whole):
         ADVANCE_BY(fraction_n, 0, qp)
         mov     LIMB(up, -1, n), low
         shld    %cl, low, remainder
@@ -119,6 +124,17 @@ L(fraction):
 L(fraction_limb):
         xor     DWORD(low), DWORD(low)
         DIVIDE_STEP(fraction, `LIMB(qp, 0, fraction_n)')
+        jmp     L(fraction)
+L(empty):
+        xor     DWORD(remainder), DWORD(remainder)
+        jmp     L(fraction)
+L(small_top):
+        mov     low, remainder
+        lea     (n,fraction_n), %rax
+        movq    $(0), LIMB(qp, -1, %rax)
+        dec     n
+        jnz     L(whole)
+        shl     %cl, remainder
         jmp     L(fraction)
 DIVIDE_FIX(limb)
 DIVIDE_FIX(lowest)

@@ -1,10 +1,11 @@
 """The kernels beside Debian's GMP, conda-forge's fat GMP and the processor's limit; alone and in programs."""
 
 import functools
+import itertools
 import math
+import os
 import re
 import resource
-import shutil
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,12 +16,17 @@ from harness import SOURCE, WORKLOADS, Bench, Word, best_of, print_table
 SIZES = [*range(1, 14), 15, 16, 17, 23, 24, 31, 32, 47, 64, 100, 127, 255, 500, 1000]
 SHOWN_SIZES = [1, 2, 4, 7, 16, 31, 100, 1000]
 SMALLEST_JUDGED_SIZE = 4
-PASSES, ROUNDS_PER_PASS, PROGRAM_ROUNDS = 12, 10, 9
+PRODUCT_SIZES = [4, 8, 12, 16, 24, 32, 64, 96, 160, 256, 500, 1000]
+PASSES, ROUNDS_PER_PASS, PROGRAM_ROUNDS = 250, 3, 25
 OURS = "limbtrace"
+FAT_GMP = Path(os.environ.get("FAT_GMP", SOURCE / "build-fat-gmp")) / "lib/libgmp.so.10"
 
-# Cycles for a limb on Skylake, which in a cycle stores once, multiplies once and passes on one carry.
-# The divisions are bound by a chain of two multiplications and the additions between them.
-CYCLE_LIMITS = {"divrem": 11.0, "div": 8.0, "shift|copy|com": 0.25, "": 1.0}
+# Cycles for a limb or a product on Zen 5, which in a cycle stores 64 bytes, counts the bits of four limbs and
+# passes on one carry. The divisions are bound by a chain of two multiplications and some additions.
+CYCLE_LIMITS = {"divrem": 11.0, "div": 8.0, "shift|copy|com": 0.125, "popcount": 0.25, "": 1.0}
+# With IFMA it also makes eight whole products of 52-bit digits, and vectors need no carry chain.
+if "avx512ifma" in Path("/proc/cpuinfo").read_text():
+    CYCLE_LIMITS = {"basecase|redc": (64 / 52) ** 2 / 8, "^(rsh1)?(add|sub)_n": 0.125} | CYCLE_LIMITS
 PRODUCTS_PER_LIMB_SQUARED = {"mul_basecase": 1.0, "redc_1": 1.0, "redc_2": 1.0}
 PRODUCTS_PER_LIMB_SQUARED |= {"sqr_basecase": 0.5, "mullo_basecase": 0.5}
 
@@ -30,19 +36,14 @@ Ticks = dict[str, dict[int, dict[str, float]]]
 
 def find_peers(bench: Bench) -> dict[str, Path]:
     peers = {"Debian": Path(bench.run("gcc", "-print-file-name=libgmp.so.10").strip())}
-    prefix = bench.scratch / "conda-gmp"
-    if not prefix.exists() and shutil.which("micromamba"):
-        bench.run("micromamba", "create", "--yes", "--prefix", prefix, "-c", "conda-forge", "gmp=6.3.0")
-    if prefix.exists():
-        return peers | {"conda-forge": prefix / "lib/libgmp.so.10"}
+    if FAT_GMP.exists():
+        return peers | {"conda-forge": FAT_GMP}
     print("conda-forge's GMP is left out: install micromamba to compare with it")
     return peers
 
 
-def time_kernels(bench: Bench, libraries: Mapping[str, Path]) -> tuple[Ticks, float]:
+def time_kernels(bench: Bench, program: Path, libraries: Mapping[str, Path]) -> tuple[Ticks, float]:
     """Also returns the ticks in a cycle. Many short passes give each kernel its chance of a quiet moment."""
-    sources = [WORKLOADS / "kernel_speed.c", SOURCE / "tests/kernels/calls.c"]
-    program = bench.compile("kernel_speed", "-D_GNU_SOURCE", f"-I{SOURCE}", *sources, "-lm")
     ticks: Ticks = defaultdict(lambda: defaultdict(dict))
     cycle_ticks = math.inf
     for _ in range(PASSES):
@@ -57,6 +58,30 @@ def time_kernels(bench: Bench, libraries: Mapping[str, Path]) -> tuple[Ticks, fl
                 if time != "nan":
                     best[library] = min(best.get(library, math.inf), float(time))
     return ticks, cycle_ticks
+
+
+def print_products(bench: Bench, program: Path, peers: Mapping[str, Path], ours: Path) -> None:
+    """These call other functions, so each library has its own process. Ours is preloaded over Debian's."""
+    preloads = {peer: [gmp] for peer, gmp in peers.items()} | {OURS: [ours, peers["Debian"]]}
+    sizes = ",".join(map(str, PRODUCT_SIZES))
+    ticks: Ticks = defaultdict(lambda: defaultdict(dict))
+    for _, function, library in itertools.product(range(PASSES), ("mul_n", "sqr"), preloads):
+        env = {"LD_PRELOAD": " ".join(map(str, preloads[library]))}
+        output = bench.run(program, str(ROUNDS_PER_PASS), function, sizes, preloads[library][0], env=env)
+        for _name, size, time in map(str.split, output.splitlines()[1:]):
+            best = ticks[function][int(size)]
+            best[library] = min(best.get(library, math.inf), float(time))
+    print_table(
+        "Ticks per call, by size (and speed relative to the faster GMP)",
+        ["Limbs", *(f"`mpn_{function}`" for function in ticks)],
+        [
+            [
+                size,
+                *(f"{by_size[size][OURS]:,.0f} ({speedup(by_size[size]):.2f})" for by_size in ticks.values()),
+            ]
+            for size in PRODUCT_SIZES
+        ],
+    )
 
 
 def work(kernel: str, size: int) -> float:
@@ -113,10 +138,8 @@ def plot_kernels(bench: Bench, ticks: Ticks, cycle_ticks: float) -> None:
         series.append(f"{limit(kernel) * cycle_ticks} dashtype 2 title 'limit'")
         lines.append(f"set title '{kernel}'; plot {', '.join(series)}")
         for library in libraries:
-            lines += [
-                *(f"{size} {times[library] / work(kernel, size)}" for size, times in sizes.items()),
-                "e",
-            ]
+            timed = {size: times[library] for size, times in sizes.items() if library in times}
+            lines += [*(f"{size} {time / work(kernel, size)}" for size, time in timed.items()), "e"]
     (bench.scratch / "kernels.gnuplot").write_text("\n".join(lines) + "\n")
     bench.run("gnuplot", "kernels.gnuplot")
     print(f"The plot is {bench.scratch / 'kernels.svg'}")
@@ -183,7 +206,10 @@ def print_programs(bench: Bench, peers: Mapping[str, Path], ours: Path, kernels:
 
 def run(bench: Bench) -> None:
     peers, ours = find_peers(bench), bench.prefix / "lib/liblimbtrace-mpn.so.0"
-    ticks, cycle_ticks = time_kernels(bench, {**peers, OURS: ours})
+    sources = [WORKLOADS / "kernel_speed.c", SOURCE / "tests/kernels/calls.c"]
+    program = bench.compile("kernel_speed", "-D_GNU_SOURCE", f"-I{SOURCE}", *sources, "-lm")
+    ticks, cycle_ticks = time_kernels(bench, program, {**peers, OURS: ours})
     print_kernels(ticks, cycle_ticks)
     plot_kernels(bench, ticks, cycle_ticks)
+    print_products(bench, program, peers, ours)
     print_programs(bench, peers, ours, set(ticks))

@@ -83,22 +83,38 @@ static double time_size(int library, any_kernel_t kernel, const struct shape *sh
                       1 + LIMBS_PER_RUN / (8 + (shape->traits & QUADRATIC ? n * n : n)));
 }
 
+/* On a processor that it does not know, a fat GMP squares in C, with a buffer that ends where Toom-Cook
+ * begins. */
+static long most_limbs(void *library, const struct shape *shape)
+{
+    enum { SQUARE_IN_C_LIMBS = 29, FAT_TABLE_SLOTS = 36 };
+    void **table = dlsym(library, "__gmpn_cpuvec"), *in_c = dlsym(library, "__gmpn_sqr_basecase_fat");
+
+    for (int slot = 0; table && strcmp(shape->name, "sqr_basecase") == 0 && slot < FAT_TABLE_SLOTS; slot++)
+        if (table[slot] == in_c)
+            return SQUARE_IN_C_LIMBS;
+    return MAX_LIMBS;
+}
+
 static void time_kernel(const struct shape *shape, long rounds)
 {
     static double best[MAX_SIZES][MAX_LIBRARIES];
     any_kernel_t kernels[MAX_LIBRARIES] = {0};
+    long limits[MAX_LIBRARIES] = {0};
     const long only_size = fixed_size(shape), *sizes = only_size ? &only_size : wanted_sizes;
     int size_count = only_size ? 1 : wanted_size_count;
 
     for (int library = 0; library < library_count; library++) {
         kernels[library] = find_kernel(libraries[library], shape->name, NULL);
+        limits[library] = most_limbs(libraries[library], shape);
         for (int size = 0; size < size_count; size++)
             best[size][library] = NAN;
     }
     for (long round = 0; round < rounds; round++)
         for (int size = 0; size < size_count; size++)
             for (int library = 0; library < library_count; library++)
-                if (kernels[library])
+                if (kernels[library] && sizes[size] <= limits[library] &&
+                    takes_sizes(shape, sizes[size], sizes[size]))
                     best[size][library] =
                         fmin(best[size][library], time_size(library, kernels[library], shape, sizes[size]));
     for (int size = 0; size < size_count; size++) {
@@ -141,6 +157,12 @@ int main(int argc, char **argv)
         libraries[library_count] = dlopen(*path, RTLD_NOW);
         if (!libraries[library_count++])
             errx(1, "%s", dlerror());
+
+        void (*fill_fat_table)(void) =
+            (void (*)(void))dlsym(libraries[library_count - 1], "__gmpn_cpuvec_init");
+
+        if (fill_fat_table)
+            fill_fat_table();
     }
     for (int i = 0; i < 2 * MAX_LIMBS; i++) {
         operands.u[i] = random_limb();
@@ -148,7 +170,7 @@ int main(int argc, char **argv)
     }
     printf("ticks_per_cycle %.4f\n", ticks_per_cycle());
     for (const struct shape *shape = shapes; shape->name; shape++)
-        if (strcmp(argv[2], "all") == 0 || strcmp(argv[2], shape->name) == 0)
+        if (strcmp(argv[2], "all") == 0 ? !(shape->traits & TAKEOVER) : strcmp(argv[2], shape->name) == 0)
             time_kernel(shape, strtol(argv[1], NULL, 10));
     return 0;
 }

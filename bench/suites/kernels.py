@@ -43,12 +43,18 @@ def find_peers(bench: Bench) -> dict[str, Path]:
 
 
 def time_kernels(bench: Bench, program: Path, libraries: Mapping[str, Path]) -> tuple[Ticks, float]:
-    """Also returns the ticks in a cycle. Many short passes give each kernel its chance of a quiet moment."""
+    """Also returns the ticks in a cycle. Many short passes give each kernel its chance of a quiet moment.
+
+    Each kernel has its own process: a call that has had other targets takes two cycles more than a PLT's.
+    """
+    kernels = [
+        line.split()[0] for line in bench.run(program, "1", "all", "1", libraries[OURS]).splitlines()[1:]
+    ]
     ticks: Ticks = defaultdict(lambda: defaultdict(dict))
     cycle_ticks = math.inf
-    for _ in range(PASSES):
+    for _, wanted in itertools.product(range(PASSES), kernels):
         output = bench.run(
-            program, str(ROUNDS_PER_PASS), "all", ",".join(map(str, SIZES)), *libraries.values()
+            program, str(ROUNDS_PER_PASS), wanted, ",".join(map(str, SIZES)), *libraries.values()
         )
         heading, *rows = map(str.split, output.splitlines())
         cycle_ticks = min(cycle_ticks, float(heading[1]))

@@ -128,7 +128,7 @@ static void time_kernel(const struct shape *shape, long rounds)
 /* A chain of multiplications takes three cycles a link on every processor that has mulx. */
 static double ticks_per_cycle(void)
 {
-    enum { LINKS = 10000, CYCLES_PER_LINK = 3, RUNS = 300 };
+    enum { LINKS = 10000, CYCLES_PER_LINK = 3, RUNS = 20 };
     double best = INFINITY;
 
     for (int run = 0; run < RUNS; run++) {

@@ -90,6 +90,7 @@ IF($3, `vmovd bits, own_bits
         cmp     $(8), n
         ja      L(many)
         STORE_ENDS(y)
+        .p2align 6
 L(four):
         cmp     $(2 + $3), n
         jb      L(few)

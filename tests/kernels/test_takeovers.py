@@ -17,11 +17,10 @@ MOST_BASECASE_LIMBS = 384
 HOST = """
 #include <dlfcn.h>
 int main(int argc, char **argv) {
-    for (int round = 0; round < 2; round++) {
-        void *plugin = dlopen(argv[1], RTLD_LAZY);
-        ((int (*)(void))dlsym(plugin, "main"))();
-        dlclose(plugin);
-    }
+    void *plugin = dlopen(argv[1], RTLD_LAZY);
+    ((int (*)(void))dlsym(plugin, "main"))();
+    dlclose(plugin);
+    return !dlopen("libown.so.10", RTLD_LAZY | RTLD_NOLOAD);
 }
 """
 
@@ -70,7 +69,7 @@ def test_gmp_that_a_plugin_brings_under_another_name_is_found_and_stays_loaded()
     Path("libown.so.10").write_bytes(gmp.read_bytes().replace(b"libgmp.so.10\0", b"libown.so.10\0"))
     plugin = build(PRODUCTS, "-shared", "-fPIC", "libown.so.10", f"-Wl,-rpath,{Path.cwd()}")
     preload = {"LD_PRELOAD": INSTRUMENTED}
-    check_run(build(HOST), plugin, takes_over=True, expected=2 * stock_output(), env=preload)
+    check_run(build(HOST), plugin, takes_over=True, expected=stock_output(), env=preload)
 
 
 def test_tracing_gmp_still_shows_the_calls_that_are_left_to_it():

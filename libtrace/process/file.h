@@ -13,8 +13,7 @@ struct process_file {
     uint64_t capacity_bytes, reserved_bytes;
     uint64_t device, inode;
     enum loss loss; /* why an allocation last failed */
-    void *last_thread, *last_module;
-    uint32_t module_count;
+    void *last_thread;
     char path[PATH_BYTES];
     struct module_record *modules[MOST_MODULES]; /* by id */
     const struct table *catalogs[MOST_MODULES];  /* likewise; see names/catalog.h */

@@ -59,13 +59,12 @@ static void store_identity(struct module_record *module, const struct loaded_obj
         (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
 }
 
-static uint16_t add_module(struct process_file *file, const struct loaded_object *object)
+static struct module_record *new_module(struct process_file *file, const struct loaded_object *object)
 {
-    struct module_record *module =
-        file->module_count + 1 < MOST_MODULES ? file_allocate(file, sizeof *module) : NULL;
+    struct module_record *module = file_allocate(file, sizeof *module);
 
     if (!module)
-        return 0;
+        return NULL;
     loaded_object_extent(object, &module->start, &module->end);
     module->bias = object->bias;
     module->flags = object->is_program                   ? MODULE_PROGRAM
@@ -75,33 +74,42 @@ static uint16_t add_module(struct process_file *file, const struct loaded_object
     module->path = store_path(file, object, module->start);
     module->loader_name = object->name[0] == '/' ? module->path : file_copy_string(file, object->name);
     if (!module->path || !module->loader_name)
-        return 0;
+        return NULL;
     store_identity(module, object);
-
-    uint32_t id = __atomic_add_fetch(&file->module_count, 1, __ATOMIC_RELAXED);
-
-    if (id >= MOST_MODULES)
-        return 0;
-    module->id = (uint16_t)id;
-    file_append(&file->header->modules, &file->last_module, module, offsetof(struct module_record, next));
-    __atomic_store_n(&file->modules[id], module, __ATOMIC_RELEASE);
-    return module->id;
+    return module;
 }
 
+static bool holds(const struct module_record *module, const struct loaded_object *object, uint64_t address)
+{
+    return address >= module->start && address < module->end && describes(module, object);
+}
+
+/* A function is known by its address and its module's id, so threads that race to add one module must all get
+ * the same id. A record therefore joins the list only after it has been compared with all before it. */
 uint16_t module_at(struct process_file *file, uint64_t address)
 {
+    struct module_record **link = &file->header->modules, *own = NULL;
     struct loaded_object object;
 
     if (!loaded_object_at(address, &object))
         return 0;
-    for (uint32_t id = 1; id <= __atomic_load_n(&file->module_count, __ATOMIC_RELAXED) && id < MOST_MODULES;
-         id++) {
-        const struct module_record *module = __atomic_load_n(&file->modules[id], __ATOMIC_ACQUIRE);
+    for (uint32_t id = 1; id < MOST_MODULES; id++) {
+        struct module_record *module = __atomic_load_n(link, __ATOMIC_ACQUIRE);
 
-        if (module && address >= module->start && address < module->end && describes(module, &object))
-            return module->id;
+        if (!module) {
+            if (!own && !(object.segment_count && (own = new_module(file, &object))))
+                return 0;
+            own->id = (uint16_t)id;
+            if (__atomic_compare_exchange_n(link, &module, own, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+                module = own;
+        }
+        if (module == own || holds(module, &object, address)) {
+            __atomic_store_n(&file->modules[id], module, __ATOMIC_RELEASE);
+            return (uint16_t)id;
+        }
+        link = &module->next;
     }
-    return object.segment_count ? add_module(file, &object) : 0;
+    return 0;
 }
 
 static uint16_t module_near(struct process_file *file, uint16_t likely, uint64_t address)

@@ -46,3 +46,37 @@ def test_memcheck_finds_nothing_to_blame_on_the_tracer():
     program = build(source, *INSTRUMENT, "-ltrace")
     assert run("valgrind", "-q", "--leak-check=full", program, timeout=60).stderr == ""
     assert Report().calls == {"main": 1}
+
+
+def test_threads_that_meet_a_library_at_once_agree_on_its_functions():
+    library = """
+        void outer(int depth);
+        __attribute__((noinline)) void leaf(void) {}
+        __attribute__((noinline)) void inner(int depth) { depth ? outer(0) : leaf(); }
+        __attribute__((noinline)) void middle(void) { inner(0); }
+        __attribute__((noinline)) void outer(int depth) { depth ? inner(depth) : middle(); }
+    """
+    source = """
+        #include <pthread.h>
+        void outer(int depth);
+        static _Atomic int ready;
+        static void *race(void *processor) {
+            cpu_set_t own = {0};
+            CPU_SET((long)processor, &own);
+            sched_setaffinity(0, sizeof own, &own);
+            for (ready++; ready < 2;) continue;
+            outer(1);
+            return NULL;
+        }
+        int main(void) {
+            pthread_t threads[2];
+            for (long i = 0; i < 2; i++) pthread_create(&threads[i], NULL, race, (void *)i);
+            for (int i = 0; i < 2; i++) pthread_join(threads[i], NULL);
+        }
+    """
+    build(library, *INSTRUMENT, "-shared", "-fPIC", output="libracing.so")
+    # A relative path must be looked up, which gives the race time.
+    program = build(source, *INSTRUMENT, "./libracing.so", "-D_GNU_SOURCE", "-pthread", "-ltrace")
+    for _ in range(20):
+        run(program)
+    assert Report("--all-runs").path_calls["race;outer;middle;inner;leaf"] == 40

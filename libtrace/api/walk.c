@@ -98,7 +98,7 @@ static struct node *node_for(struct copy *copy, struct node *parent, const struc
     return copy->newest = parent->last_child = node;
 }
 
-/* As in a report, half of the cost that can hide behind a function's own work is taken to do so. */
+/* Half of the cost that can hide is taken to do so, but no more than the callee's own work. */
 static void add_counts(const struct copy *copy, struct node *node, struct node *caller,
                        const struct edge_record *edge)
 {
@@ -106,7 +106,10 @@ static void add_counts(const struct copy *copy, struct node *node, struct node *
                                                               : edge->flags & EDGE_LIBRARY ? HOOK_LIBRARY
                                                                                            : HOOK_TIMED];
     uint64_t calls = edge->calls, both = (uint64_t)cost->inside + cost->outside;
-    uint64_t shown = both - (cost->hidden < both ? cost->hidden : both) / 2;
+    uint64_t self = calls ? edge->self_ticks * COST_SCALE / calls : 0;
+    uint64_t work = self > cost->inside ? self - cost->inside : 0;
+    uint64_t half_hidden = (cost->hidden < both ? cost->hidden : both) / 2;
+    uint64_t shown = both - (work < half_hidden ? work : half_hidden);
     uint64_t inside = both ? shown * cost->inside / both : 0;
 
     node->context.calls += calls;

@@ -100,7 +100,8 @@ static UNTRACED NOINLINE void through_untraced(generated_function *function, str
     __asm__ volatile("");
 }
 
-static UNTRACED NOINLINE void through_untraced_guard(generated_function *function, struct place here)
+/* The function is not inlined here: only a jump that is seen could tell that from a catch in the caller. */
+static UNTRACED NOINLINE void through_untraced_guard(generated_function *volatile function, struct place here)
 {
     GUARDED(function, (void)0)
 }

@@ -41,12 +41,14 @@ struct machine {
     struct row *row;
     struct row initial, remembered[MOST_REMEMBERED];
     unsigned remembered_count;
+    bool saves_result; /* only __builtin_eh_return and signals save the register of a function's result */
 };
 
 static void set_recipe(struct machine *machine, uint64_t column, enum recipe_kind kind, int64_t offset)
 {
     int slot = slot_of_column(column);
 
+    machine->saves_result |= column == 0 && kind == RECIPE_AT_OFFSET;
     if (slot >= 0)
         machine->row->slots[slot] = (struct recipe){.kind = kind, .offset = (int32_t)offset};
 }
@@ -207,6 +209,7 @@ bool rule_at(const struct description *description, uint64_t address, struct rul
     machine.address = description->start;
     machine.row = &rule->row;
     machine.remembered_count = 0;
+    machine.saves_result = false;
     rule->row.frame_address = (struct recipe){.kind = RECIPE_UNDEFINED};
     for (int slot = 0; slot < SLOTS; slot++)
         machine.initial.slots[slot] = rule->row.slots[slot] = (struct recipe){.kind = RECIPE_SAME};
@@ -226,5 +229,8 @@ bool rule_at(const struct description *description, uint64_t address, struct rul
     rule->is_signal = description->is_signal;
     rule->function_start = description->start;
     rule->expressions = description->program;
-    return run_to(&machine, description->program_end, address);
+    if (!run_to(&machine, description->program_end, address))
+        return false;
+    rule->throws = machine.saves_result && !rule->is_signal;
+    return true;
 }

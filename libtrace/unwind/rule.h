@@ -32,6 +32,7 @@ struct rule {
     struct row row;
     bool is_signal;
     bool is_fragment; /* the cold part of a function, entered with the frame already built */
+    bool throws;      /* it is the C++ unwinder, which overwrites its saved registers with the catcher's */
 };
 
 bool rule_at(const struct description *description, uint64_t address, struct rule *rule);

@@ -27,7 +27,7 @@ static inline bool step_over_undescribed_signal_frame(struct cursor *cursor, str
         cursor->slots[slot] = context->uc_mcontext.regs[19 + slot];
     cursor->slots[STACK_SLOT] = frame->frame_address;
     cursor->pc = frame->return_address;
-    cursor->interrupted = true;
+    cursor->interrupted = cursor->crossed_signal = true;
     return true;
 #else
     (void)cursor, (void)frame;

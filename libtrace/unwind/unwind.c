@@ -109,6 +109,7 @@ static enum step step_by_rule(struct cursor *cursor, const struct rule *rule, st
         cursor->slots[slot] = slots[slot];
     cursor->pc = frame->return_address;
     cursor->interrupted = rule->is_signal;
+    cursor->crossed_signal |= rule->is_signal;
     return STEP_DONE;
 }
 
@@ -121,5 +122,7 @@ enum step cursor_step(struct cursor *cursor, struct real_frame *frame)
 
     const struct rule *rule = unwinder_rule(cursor->unwinder, cursor->pc - !cursor->interrupted);
 
-    return rule ? step_by_rule(cursor, rule, frame) : STEP_FAILED;
+    /* A throw that a signal has stopped may lead past frames that will live. */
+    return rule && !(rule->throws && cursor->crossed_signal) ? step_by_rule(cursor, rule, frame)
+                                                             : STEP_FAILED;
 }

@@ -23,6 +23,7 @@ struct cursor {
     uint64_t slots[SLOTS];
     uint64_t pc;
     bool interrupted; /* pc is the next instruction to run, not a return address */
+    bool crossed_signal;
 };
 
 /* The activation of one function: it owns the stack from stack up to frame_address. */
@@ -47,6 +48,7 @@ static ALWAYS_INLINE void cursor_start(struct cursor *cursor, struct unwinder *u
     cursor->slots[RETURN_SLOT] = 0;
     cursor->pc = capture_registers(cursor->slots);
     cursor->interrupted = true;
+    cursor->crossed_signal = false;
 }
 
 static inline uint64_t cursor_stack(const struct cursor *cursor)

@@ -80,3 +80,42 @@ def test_threads_that_meet_a_library_at_once_agree_on_its_functions():
     for _ in range(20):
         run(program)
     assert Report("--all-runs").path_calls["race;outer;middle;inner;leaf"] == 40
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="single-steps with x86's trap flag")
+def test_signal_at_every_instruction_of_a_throw_ends_no_live_call():
+    """As a throw lands, its tables lead into the thrower's locals, which here are return addresses."""
+    source = """
+        #include <signal.h>
+        #include <ucontext.h>
+        #define NOINLINE extern "C" __attribute__((noinline))
+        static volatile int stepping;
+        NOINLINE void step(int, siginfo_t *, void *context) {
+            greg_t &flags = ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
+            flags = stepping ? flags | 0x100 : flags & ~0x100;
+        }
+        NOINLINE void fail(void *into_main) {
+            void *volatile litter[200];
+            for (auto &word : litter) word = into_main;
+            stepping = 1;
+            raise(SIGTRAP);
+            throw 1;
+        }
+        NOINLINE void after() { stepping = 0; }
+        NOINLINE void catcher() {
+            volatile char large[200] = {};
+            try { fail(__builtin_return_address(0)); } catch (int) { stepping = 0; }
+            after();
+        }
+        int main() {
+            struct sigaction action = {};
+            action.sa_sigaction = step;
+            action.sa_flags = SA_SIGINFO;
+            sigaction(SIGTRAP, &action, nullptr);
+            *(volatile char *)__builtin_alloca(stepping + 1) = 0;
+            catcher();
+        }
+    """
+    calls = record(build(source, *INSTRUMENT, compiler="clang++")).path_calls
+    assert calls["main;catcher;after"] == 1 and calls["main;catcher;fail;step"] > 1000
+    assert calls["main;step"] == 0

@@ -71,17 +71,20 @@ static struct frame *find_counterpart(struct search *search, const struct worker
 }
 
 /* A signal may stop a function that has given up its frame and jumped to its exit hook. The runtime's frames
- * then lie where that one did, and the search has passed it. */
+ * then lie where that one did, and the search has passed it. If it caught a jump, dead frames lie above it.
+ */
 static struct frame *find_leaving_call(const struct worker *worker, const struct real_frame *real)
 {
     for (unsigned run = worker->base_count + 1; run-- > 0;) {
-        struct frame *frame = run_top(worker, run);
-
-        while (frame > run_start(worker, run) && !is_call(frame))
-            frame--;
-        if (frame > worker->root && frame->edge->call_site == real->return_address &&
-            range_holds(frame->edge->exit_range, real->frame_address - frame->stack))
-            return frame;
+        for (struct frame *frame = run_top(worker, run); frame >= run_start(worker, run); frame--) {
+            if (!is_call(frame))
+                continue;
+            if (frame->edge->call_site == real->return_address &&
+                range_holds(frame->edge->exit_range, real->frame_address - frame->stack))
+                return frame;
+            if (frame->stack >= real->frame_address)
+                break;
+        }
     }
     return NULL;
 }

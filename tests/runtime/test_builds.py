@@ -119,3 +119,39 @@ def test_signal_at_every_instruction_of_a_throw_ends_no_live_call():
     calls = record(build(source, *INSTRUMENT, compiler="clang++")).path_calls
     assert calls["main;catcher;after"] == 1 and calls["main;catcher;fail;step"] > 1000
     assert calls["main;step"] == 0
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="single-steps with x86's trap flag")
+def test_signal_in_a_catcher_s_exit_hook_leaves_its_inlined_caller_open():
+    source = """
+        #include <dlfcn.h>
+        #include <setjmp.h>
+        #include <signal.h>
+        #include <ucontext.h>
+        #define NOINLINE extern "C" __attribute__((noinline))
+        enum { SYSCALL = 0x050f };
+        static void *volatile exit_hook;
+        static bool in_hook;
+        NOINLINE void note() { __asm__ volatile(""); }
+        __attribute__((no_instrument_function)) void step(int, siginfo_t *, void *context) {
+            greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+            registers[REG_EFL] |= 0x100;
+            in_hook |= registers[REG_RIP] == (greg_t)exit_hook;
+            if (in_hook && *(short *)registers[REG_RIP] == SYSCALL) registers[REG_EFL] &= ~0x100, note();
+        }
+        static jmp_buf escape;
+        NOINLINE void fail() { longjmp(escape, 1); }
+        NOINLINE __attribute__((no_instrument_function)) void guard() { if (!setjmp(escape)) fail(); }
+        NOINLINE void catcher() { volatile char large[2000] = {}; guard(); raise(SIGTRAP); }
+        extern "C" inline __attribute__((always_inline)) void inlined() { catcher(); note(); }
+        int main() {
+            struct sigaction action = {};
+            action.sa_sigaction = step;
+            action.sa_flags = SA_SIGINFO;
+            sigaction(SIGTRAP, &action, nullptr);
+            exit_hook = dlsym(RTLD_DEFAULT, "__cyg_profile_func_exit");
+            inlined();
+        }
+    """
+    calls = record(build(source, *INSTRUMENT, "-fno-exceptions", compiler="g++")).path_calls
+    assert calls["main;inlined;note"] == calls["main;inlined;catcher;note"] == 1

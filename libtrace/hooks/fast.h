@@ -49,7 +49,7 @@ static ALWAYS_INLINE struct edge_record *expected_edge(const struct thread_recor
 static ALWAYS_INLINE bool is_expected_exit(const struct frame *top, struct hook hook)
 {
     return LIKELY(top->edge->function == hook.function) &&
-           LIKELY(range_holds(top->edge->exit_range, hook.stack - top->stack));
+           LIKELY(range_holds(top->edge->exit_range, exit_distance(top, &hook)));
 }
 
 /* A reading of the thread's clock, and how long after the last hook's it is. */

@@ -31,7 +31,8 @@ static void learn_entry(const struct worker *worker, struct edge_record *edge, s
                         uint64_t distance)
 {
     edge->frame_bytes = arrival.frame_bytes;
-    range_widen(&edge->exit_range, arrival.frame_bytes);
+    if (arrival.frame_bytes)
+        range_widen(&edge->exit_range, arrival.frame_bytes - 1);
     if (arrival.frame_marks)
         return;
     range_widen(&edge->verified_range, distance);
@@ -117,7 +118,7 @@ void verify_exit(const struct hook *hook)
 
         end_repair(&section);
         if (found) {
-            range_widen(&top->edge->exit_range, hook->stack - top->stack);
+            range_widen(&top->edge->exit_range, exit_distance(top, hook));
             stack_pop(section.worker);
         } else {
             adopt_leave_inlined(section.worker, hook);

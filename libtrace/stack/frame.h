@@ -36,6 +36,13 @@ struct hook {
     uint64_t hook_return, stack;
 };
 
+/* A function may give up its frame and then jump to its exit hook. That counts as one byte less, to tell it
+ * from a call to the hook by its caller, which has the same stack pointer. */
+static ALWAYS_INLINE uint64_t exit_distance(const struct frame *frame, const struct hook *hook)
+{
+    return hook->stack - frame->stack - (hook->hook_return == hook->call_site);
+}
+
 static ALWAYS_INLINE bool range_holds(struct stack_range range, uint64_t distance)
 {
     return (uint32_t)distance - range.low < range.count;

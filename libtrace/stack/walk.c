@@ -80,7 +80,7 @@ static struct frame *find_leaving_call(const struct worker *worker, const struct
             if (!is_call(frame))
                 continue;
             if (frame->edge->call_site == real->return_address &&
-                range_holds(frame->edge->exit_range, real->frame_address - frame->stack))
+                range_holds(frame->edge->exit_range, real->frame_address - frame->stack - 1))
                 return frame;
             if (frame->stack >= real->frame_address)
                 break;

@@ -244,7 +244,7 @@ enum { COST_SCALE = 256 };
 struct hook_cost {
     uint32_t inside;  /* to the callee's self time */
     uint32_t outside; /* to the caller's */
-    uint32_t hidden;  /* how much less both add to a function that waits on a chain of results */
+    uint32_t hidden;  /* the most of both that the processor may overlap with the program's work */
     uint32_t probed;  /* what two such hooks take when timed one by one; 0 if that was not measured */
 };
 

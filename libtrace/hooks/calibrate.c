@@ -11,67 +11,51 @@
 
 /* With this many calls in a round, its ticks are the cost of one call in units of 1/COST_SCALE. */
 enum { ROUND_CALLS = COST_SCALE, ROUNDS = 7, BURSTS = 16, SYSTEM_CALL_TRIES = 16 };
-enum { LINK_STEPS = 8, FEWEST_LINKS = 4, MOST_LINKS = 9, CHAIN_ROUNDS = 2 };
 
 /* Called through pointers, as they are through a PLT. */
 static void (*volatile enter)(void *, void *) = limbtrace_hook_enter;
 static void (*volatile leave)(void *, void *) = limbtrace_hook_exit;
 static void (*volatile give_sizes)(size_t, size_t) = limbtrace_operand_sizes;
 
-/* Each multiplication waits for the one before, which leaves the processor free to run hooks meanwhile. */
-static ALWAYS_INLINE uint64_t chain(uint64_t value, unsigned links)
+#define NO_TAIL_CALL() __asm__ volatile("")
+
+typedef void probe_function(void);
+
+static NOINLINE void bare_probe(void)
 {
-    while (UNLIKELY(links-- > 0)) {
-#pragma GCC unroll LINK_STEPS
-        for (unsigned step = 0; step < LINK_STEPS; step++) {
-            value = value * 6364136223846793005 + 1;
-            OPAQUE(value);
-        }
-    }
-    return value;
+    NO_TAIL_CALL();
 }
 
-typedef uint64_t probe_function(uint64_t value, unsigned links);
-
-static NOINLINE uint64_t bare_probe(uint64_t value, unsigned links)
-{
-    return chain(value, links);
-}
-
-static NOINLINE uint64_t hooked_probe(uint64_t value, unsigned links)
+static NOINLINE void hooked_probe(void)
 {
     enter((void *)hooked_probe, __builtin_return_address(0));
-    value = chain(value, links);
     leave((void *)hooked_probe, __builtin_return_address(0));
-    return value;
+    NO_TAIL_CALL();
 }
 
-static NOINLINE uint64_t sized_probe(uint64_t value, unsigned links)
+static NOINLINE void sized_probe(void)
 {
     enter((void *)sized_probe, __builtin_return_address(0));
     give_sizes(1, 0);
-    value = chain(value, links);
     leave((void *)sized_probe, __builtin_return_address(0));
-    return value;
+    NO_TAIL_CALL();
 }
 
-static NOINLINE uint64_t zone_probe(uint64_t value, unsigned links)
+static NOINLINE void zone_probe(void)
 {
     LIMBTRACE_ZONE("probe");
-    return chain(value, links);
+    NO_TAIL_CALL();
 }
 
-static NOINLINE uint64_t filtered_probe(uint64_t value, unsigned links)
+static NOINLINE void filtered_probe(void)
 {
     enter(FILTERED_PROBE, __builtin_return_address(0));
-    value = chain(value, links);
     leave(FILTERED_PROBE, __builtin_return_address(0));
-    return value;
+    NO_TAIL_CALL();
 }
 
 struct trial {
     probe_function *probe;
-    unsigned links;        /* of the chain that each call waits for */
     int32_t untimed_calls; /* for adaptive mode */
 };
 
@@ -88,12 +72,10 @@ static uint64_t ticks_inside(const struct edge_record *edge)
 /* Every call comes from here, so a probe has one edge. */
 static NOINLINE void make_calls(struct trial trial, unsigned calls)
 {
-    uint64_t value = 1;
-
     OPAQUE(trial.probe);
     OPAQUE(calls);
     for (unsigned call = 0; call < calls; call++)
-        value = trial.probe(value, trial.links);
+        trial.probe();
 }
 
 static NOINLINE struct round run_round(struct worker *worker, struct trial trial)
@@ -115,7 +97,7 @@ static NOINLINE struct round run_round(struct worker *worker, struct trial trial
 
     thread->probed_hooks = thread->probed_ticks = 0;
     edge->untimed_left = trial.untimed_calls;
-    for (unsigned burst = 0; trial.probe == hooked_probe && !trial.links && burst < BURSTS; burst++) {
+    for (unsigned burst = 0; trial.probe == hooked_probe && burst < BURSTS; burst++) {
         probe_begin(worker);
         make_calls(trial, PROBED_CALLS);
     }
@@ -146,62 +128,37 @@ static uint32_t excess(uint64_t value, uint64_t base)
     return value > base ? (uint32_t)(value - base) : 0;
 }
 
+/* How much of the cost hides behind a function's own work cannot be measured once and for all: on Zen 5 it
+ * swings from a third to all with the function's length and the load on the core. Adaptive mode has its own
+ * doubt. */
 static struct hook_cost measure_cost(struct worker *worker, probe_function *probe, int32_t untimed_calls)
 {
-    struct round bare = measure(worker, (struct trial){bare_probe, 0, 0});
-    struct round hooked = measure(worker, (struct trial){probe, 0, untimed_calls});
+    struct round bare = measure(worker, (struct trial){bare_probe, 0});
+    struct round hooked = measure(worker, (struct trial){probe, untimed_calls});
     uint32_t added = excess(hooked.ticks, bare.ticks), inside = excess(hooked.inside_ticks, bare.ticks);
 
     return (struct hook_cost){
         .inside = inside,
         .outside = excess(added, inside),
+        .hidden = untimed_calls ? 0 : added,
         .probed =
             hooked.probed_hooks ? (uint32_t)(2 * COST_SCALE * hooked.probed_ticks / hooked.probed_hooks) : 0};
 }
 
-static uint64_t chain_ticks(struct worker *worker, probe_function *probe, unsigned links)
-{
-    uint64_t least = UINT64_MAX;
-
-    for (int round = 0; round < CHAIN_ROUNDS; round++) {
-        uint64_t ticks = run_round(worker, (struct trial){probe, links, 0}).ticks;
-
-        least = ticks < least ? ticks : least;
-    }
-    return least;
-}
-
-/* How much hides swings with the length of the chain: on Zen 5, from a third to all. The most counts. */
-static struct hook_cost measure_hiding_cost(struct worker *worker, probe_function *probe)
-{
-    struct hook_cost cost = measure_cost(worker, probe, 0);
-
-    for (unsigned links = FEWEST_LINKS; links <= MOST_LINKS; links++) {
-        uint32_t added = excess(chain_ticks(worker, probe, links), chain_ticks(worker, bare_probe, links));
-        uint32_t hidden = excess(cost.inside + cost.outside, added);
-
-        cost.hidden = hidden > cost.hidden ? hidden : cost.hidden;
-    }
-    return cost;
-}
-
 static void measure_costs(struct worker *worker, struct hook_cost costs[HOOK_KINDS])
 {
-    struct hook_cost timed = measure_hiding_cost(worker, hooked_probe);
-
-    costs[HOOK_TIMED] = costs[HOOK_LIBRARY] = timed;
+    costs[HOOK_TIMED] = costs[HOOK_LIBRARY] = measure_cost(worker, hooked_probe, 0);
     if (worker_header(worker)->mode == MODE_ADAPTIVE)
         costs[HOOK_UNTIMED] = measure_cost(worker, hooked_probe, ROUND_CALLS);
     costs[HOOK_SIZED] = measure_cost(worker, sized_probe, 0);
     costs[HOOK_ZONE] = measure_cost(worker, zone_probe, 0);
-    costs[HOOK_SIZED].hidden = costs[HOOK_ZONE].hidden = timed.hidden;
     if (worker->filter)
-        costs[HOOK_SKIPPED] = measure_hiding_cost(worker, filtered_probe);
+        costs[HOOK_SKIPPED] = measure_cost(worker, filtered_probe, 0);
 
     probe_function *trampoline = (probe_function *)library_sample_trampoline((uint64_t)bare_probe);
 
     if (trampoline)
-        costs[HOOK_LIBRARY] = measure_hiding_cost(worker, trampoline);
+        costs[HOOK_LIBRARY] = measure_cost(worker, trampoline, 0);
 }
 
 static void measure_hooks(struct process *process, struct hook_cost costs[HOOK_KINDS])

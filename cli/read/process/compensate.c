@@ -9,16 +9,26 @@ static const double exact_doubt = 0.15, adaptive_doubt = 0.5;
 /* With fewer probed hooks than this, their mean says little. */
 enum { LEAST_PROBED_HOOKS = 128 };
 
-/* How much longer a call's hooks took in the program than in the calibration, when timed one by one. */
+/* A core that is shared or throttled is up to this much slower at everything. */
+static const double most_slowdown = 0.5;
+
+/* How much longer a call's hooks took in the program than in the calibration. Timing them one by one takes
+ * several times what they cost, so a slower core counts in proportion, and only the rest, such as cache
+ * misses, in full. */
 static double delay_ticks(const struct edges *edges)
 {
     const struct process_record *header = &edges->image->header;
     const struct thread_record *thread = &edges->thread;
-    uint32_t calibrated = header->costs[header->mode == MODE_EXACT ? HOOK_TIMED : HOOK_UNTIMED].probed;
+    const struct hook_cost *cost = &header->costs[header->mode == MODE_EXACT ? HOOK_TIMED : HOOK_UNTIMED];
 
-    if (calibrated == 0 || thread->probed_hooks < LEAST_PROBED_HOOKS)
+    if (cost->probed == 0 || thread->probed_hooks < LEAST_PROBED_HOOKS)
         return 0;
-    return 2 * (double)thread->probed_ticks / (double)thread->probed_hooks - (double)calibrated / COST_SCALE;
+
+    double calibrated = (double)cost->probed / COST_SCALE;
+    double excess = 2 * (double)thread->probed_ticks / (double)thread->probed_hooks - calibrated;
+    double slowdown = MIN(excess / calibrated, most_slowdown);
+
+    return slowdown * ((double)cost->inside + cost->outside) / COST_SCALE + (excess - slowdown * calibrated);
 }
 
 /* The processor overlaps hooks with the program's own work. Anything between none and all of the cost that

@@ -49,6 +49,12 @@ class Bench:
         self.run(*command, env=env)
         return time.perf_counter() - start
 
+    def usage(self, *command: Word, env: Mapping[str, Word] | None = None) -> tuple[float, float]:
+        """Processor seconds and peak resident MB. A child of Python itself would inherit Python's peak."""
+        self.run("time", "--output=usage", "--format=%U %S %M", *command, env=env)
+        user, system, peak_kb = map(float, (self.scratch / "usage").read_text().split())
+        return user + system, peak_kb / 1e3
+
     def profile(self, *command: Word, options: Sequence[str] = ()) -> Any:
         """Record a command and return its report, with what the command printed as "output"."""
         output = self.run(self.limbtrace, "record", "-o", "bench.data", *options, "--", *command)

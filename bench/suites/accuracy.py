@@ -11,7 +11,7 @@ from harness import WORKLOADS, Bench, Word, best_of, print_table
 
 HOOKS = "-finstrument-functions"
 ALIGNED = "-falign-loops=64"  # or where the hooks happen to put a loop changes its speed
-RUNS = 7
+RUNS = 15
 UNITS_NS = {"us": 1e3, "ms": 1e6, "s": 1e9}
 
 
@@ -47,7 +47,7 @@ def uftrace_ns(bench: Bench, *command: Word) -> float:
 
 def body_row(bench: Bench, plain: Path, hooked: Path, kind: str, wanted_ns: int) -> list[object]:
     step_ns = min(float(bench.run(plain, kind, "1000", "1000")) for _ in range(RUNS)) / 1000
-    steps, calls = max(1, round(wanted_ns / step_ns)), min(1_000_000, 50_000_000 // wanted_ns)
+    steps, calls = max(1, round(wanted_ns / step_ns)), min(1_000_000, 20_000_000 // wanted_ns)
     arguments = [kind, str(steps), str(calls)]
     times = compare(
         bench, lambda: {"repeat": calls * float(bench.run(plain, *arguments))}, hooked, *arguments

@@ -85,14 +85,15 @@ def second_thread(bench: Bench) -> None:
         return
     program = bench.compile("parallel_calls", HOOKS, WORKLOADS / "parallel_calls.c", "-pthread", "-ltrace")
 
-    def cost_ns(threads: int) -> float:
-        output = bench.run(program, str(threads), env={"LIMBTRACE_OUT": "calls.data"})
+    def cost_ns(preload: Word, threads: int) -> float:
+        output = bench.run(program, str(threads), env={"LIMBTRACE_OUT": "calls.data", "LD_PRELOAD": preload})
         discard_profile(bench)
         return max(map(float, output.split()))
 
-    ns = best_of(9, {str(threads): partial(cost_ns, threads) for threads in (1, 2)})
-    rows = [[threads, cost, cost / ns["1"]] for threads, cost in ns.items()]
-    print_table("Threads that call at once, the slower one", ["Threads", "ns a call", "Ratio"], rows)
+    hooks = {FLOOR: bench.scratch / "clock_floor.so", "limbtrace": bench.tracer}
+    ns = best_of(25, {f"{name} {n}": partial(cost_ns, hooks[name], n) for name in hooks for n in (1, 2)})
+    rows = [[name, ns[f"{name} 1"], ns[f"{name} 2"], ns[f"{name} 2"] / ns[f"{name} 1"]] for name in hooks]
+    print_table("Threads that call at once: ns a call of the slower one", ["", "One", "Two", "Ratio"], rows)
 
 
 def run(bench: Bench) -> None:

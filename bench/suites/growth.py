@@ -9,12 +9,10 @@ from harness import WORKLOADS, Bench, print_table
 def measure(bench: Bench, program: Path, *arguments: int) -> list[object]:
     """Processor seconds, peak resident MB and file MB of one recording."""
     profile = bench.scratch / "growth.data"
-    timer = ["time", "--output=usage", "--format=%U %S %M"]
-    bench.run(*timer, program, *map(str, arguments), env={"LIMBTRACE_OUT": profile})
-    user, system, peak_kb = map(float, (bench.scratch / "usage").read_text().split())
+    seconds, peak_mb = bench.usage(program, *map(str, arguments), env={"LIMBTRACE_OUT": profile})
     file_bytes = sum(path.stat().st_size for path in profile.glob("*/*.process"))
     shutil.rmtree(profile)
-    return [user + system, peak_kb / 1e3, file_bytes / 1e6]
+    return [seconds, peak_mb, file_bytes / 1e6]
 
 
 def run(bench: Bench) -> None:

@@ -1,8 +1,6 @@
 """How the time and memory of `merge` grow with the number of profiles."""
 
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from harness import Bench, print_table
@@ -26,12 +24,10 @@ def run(bench: Bench) -> None:
     rows = []
     for count in COUNTS:
         result = folder / f"sum-{count}"
-        with subprocess.Popen([bench.limbtrace, "merge", "-o", result, *profiles[:count]]) as merge:
-            _, status, usage = os.wait4(merge.pid, 0)
-        if status != 0:
-            raise SystemExit("merge failed")
-        ms_each = 1000 * (usage.ru_utime + usage.ru_stime) / count
-        rows.append([count, megabytes(profiles[:count]), megabytes([result]), ms_each, usage.ru_maxrss / 1e3])
+        seconds, peak_mb = bench.usage(bench.limbtrace, "merge", "-o", result, *profiles[:count])
+        rows.append(
+            [count, megabytes(profiles[:count]), megabytes([result]), 1000 * seconds / count, peak_mb]
+        )
     shutil.rmtree(folder)
     header = ["Profiles", "Input, MB", "Result, MB", "CPU ms a profile", "Peak memory, MB"]
     print_table("Merging recordings of 511 contexts", header, rows)

@@ -79,11 +79,11 @@ static struct frame *find_leaving_call(const struct worker *worker, const struct
         for (struct frame *frame = run_top(worker, run); frame >= run_start(worker, run); frame--) {
             if (!is_call(frame))
                 continue;
+            if (frame->stack >= real->frame_address)
+                break;
             if (frame->edge->call_site == real->return_address &&
                 range_holds(frame->edge->exit_range, real->frame_address - frame->stack - 1))
                 return frame;
-            if (frame->stack >= real->frame_address)
-                break;
         }
     }
     return NULL;

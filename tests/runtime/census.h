@@ -12,6 +12,12 @@
 #define NOINLINE __attribute__((noinline))
 #define INLINED inline __attribute__((always_inline))
 
+#ifdef STORM
+enum { ROUNDS = 2000, TICK_US = 80 };
+#else
+enum { ROUNDS = 150, TICK_US = 200 };
+#endif
+
 enum { MOST_FUNCTIONS = 32, MOST_NODES = 200000, DEEPEST = 14, CALLS_PER_ROUND = 60 };
 
 struct node {
@@ -143,7 +149,7 @@ static UNTRACED void print_path(const struct node *node)
 static UNTRACED int run_threads(void *(*thread_main)(void *), void (*on_signal)(int))
 {
     static struct sigaction action;
-    struct itimerval timer = {{0, 200}, {0, 200}};
+    struct itimerval timer = {{0, TICK_US}, {0, TICK_US}};
     pthread_t threads[3];
     sigset_t alarm;
 

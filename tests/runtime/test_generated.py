@@ -67,7 +67,7 @@ def program(seed, jumps_are_seen):
         f"    if (MAY(1)) f{rng.randrange(FUNCTIONS)}(here); }}",
         f"static void *thread_main(void *unused) {{ struct place caller = {{0}}; ARRIVE({THREAD});",
         f"    static long threads; state = {seed} + __atomic_add_fetch(&threads, 1000, __ATOMIC_RELAXED);",
-        f"    for (volatile int round = 0; round < 150; round++) {{ fuel = CALLS_PER_ROUND; {calls} }}",
+        f"    for (volatile int round = 0; round < ROUNDS; round++) {{ fuel = CALLS_PER_ROUND; {calls} }}",
         "    return unused; }",
         "UNTRACED int main(void) { return run_threads(thread_main, on_signal); }",
         *["#ifdef __cplusplus", "}", "#endif", ""],
@@ -83,15 +83,14 @@ def assert_tree_adds_up(report):
         assert context["total_ns"] == context["self_ns"] + children_ns[context["id"]]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_report_equals_the_program_s_own_count(seed):
+def check_program(seed, *options, modes=("exact", "count", "adaptive")):
     compiler, *flags = BUILDS[seed % len(BUILDS)]
     # Where only the stack shows a jump, one from an inlined function to its host leaves no trace.
     jumps_are_seen = compiler != "clang++" and "-static" not in flags
     flags += ["-finstrument-functions", "-pthread", f"-I{Path(__file__).parent}", "-ltrace"]
-    executable = build(program(seed, jumps_are_seen), *flags, compiler=compiler)
+    executable = build(program(seed, jumps_are_seen), *flags, *options, compiler=compiler)
 
-    for mode in ("exact", "count", "adaptive"):
+    for mode in modes:
         ticks, *lines = run(
             executable, env={"LIMBTRACE_MODE": mode, "LIMBTRACE_OUT": mode}
         ).stdout.splitlines()
@@ -108,3 +107,15 @@ def test_report_equals_the_program_s_own_count(seed):
             assert sum(calls for name, calls in report.calls.items() if handler in name) == int(ticks)
         if mode != "count":
             assert_tree_adds_up(report)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_report_equals_the_program_s_own_count(seed):
+    check_program(seed)
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("seed", [579, 1048, 1120, 1163, 2199])
+def test_counts_hold_in_a_storm_of_signals(seed):
+    """These programs jump, throw and recurse so that a signal often lands in an exit hook or amid a throw."""
+    check_program(seed, "-DSTORM", modes=["exact", "count"] * 12)

@@ -22,8 +22,9 @@ void exit_sized_exact(struct worker *worker)
         return exit_top(worker);
 
     struct call_record call = {.edge = frame->edge, .sizes = {frame->sizes[0], frame->sizes[1]}};
+    int64_t ticks = (int64_t)close_timed_frame(thread, frame, now, frame->marks & FRAME_NESTED);
 
-    call.ticks = close_timed_frame(thread, frame, now, frame->marks & FRAME_NESTED);
+    call.ticks = ticks > 0 ? (uint64_t)ticks : 0;
     add_to_sizes(tally, &call, 1);
     if (!count_usual_duration(call.edge, call.ticks, 1)) {
         call.start_ticks = now.ticks - call.ticks + thread->setup_ticks;
